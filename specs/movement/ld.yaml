@@ -88,10 +88,24 @@ variants:
     summary: Loads from a variable that has one address on the host and on every device.
     label: unified
     modifiers: {space: global, type: b8 b16 b32 b64}
-    let: {wide: {vec=v4 and type=b64: yes}}
+    let: {unified: yes, wide: {vec=v4 and type=b64: yes}}
     requires: sm_90 ptx 8.0
     call: ld_unified(...)
 exceptions:
+  - ptxas: allows-older-ptx
+    if: unified and not wide
+    releases: 12.0..
+    reason: &unchecked ptxas checks neither the version nor the target of `.unified` after an address in a register.
+  - ptxas: allows-other-target
+    if: unified and not wide
+    releases: 12.0..
+    reason: *unchecked
+  - ptxas: allows-older-ptx
+    if: space=param
+    reason: &pointer The load is older, but only `cvta.to.param` turns a C++ pointer into a parameter's address.
+  - ptxas: allows-other-target
+    if: space=param
+    reason: *pointer
   - ptxas: allows-excluded
     if: L2 and cop or L2 and sem=volatile
     reason: ptxas takes an L2 eviction hint beside a cache operator or `.volatile`, which the manual does not allow.

@@ -52,7 +52,7 @@ variants:
       acc=acc::f16: not half
     requires:
       acc=acc::f32: ptx 8.2
-      not half: blackwell
+      not half: sm_100f sm_110f sm_120a sm_121a ptx 8.6
     call: multimem_ld_reduce_<acc>_<type>(...)
 pitfalls:
   - An ordinary pointer is no multimem address, and a multimem address is none for `ld` or `st`.

@@ -39,7 +39,7 @@ variants:
     rules:
       always: bits=32|64|128
     requires:
-      type!=f16|f16x2|bf16|bf16x2: blackwell
+      type!=f16|f16x2|bf16|bf16x2: sm_100f sm_110f sm_120a sm_121a ptx 8.6
     call: multimem_st_<type>(...)
 pitfalls:
   - An ordinary pointer is no multimem address, and a multimem address is none for `ld` or `st`.

@@ -101,7 +101,7 @@
 **Needs** sm_90 or later with PTX 8.1.
 
 * With ``.acc::f32``: sm_90 or later with PTX 8.2.
-* With ``.e5m2x4 | .e4m3x4 | .e5m2x2 | .e4m3x2 | .e5m2 | .e4m3``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+* With ``.e5m2x4 | .e4m3x4 | .e5m2x2 | .e4m3x2 | .e5m2 | .e4m3``: sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 
 ..  operands.
 

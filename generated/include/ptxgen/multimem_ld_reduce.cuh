@@ -14,24 +14,24 @@
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_BF16 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E5M2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_E4M3 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_F16 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F32_BF16 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E5M2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_LD_REDUCE_ACC_F16_E4M3 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
 
 #ifdef PTXGEN_DEVICE
 #if !PTXGEN_CAN_SPLICE
@@ -45,11 +45,11 @@
   PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
 #endif
 
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_NEEDS_SM100F_ETC_A494F9(what, ...)
 #else
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#define PTXGEN_NEEDS_SM100F_ETC_A494F9(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
 #endif
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 820)
@@ -670,7 +670,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DC
 ///     multimem.ld_reduce.global.<op>.e5m2x4 d, [addr];
 ///       op: .add .min .max
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
@@ -679,7 +679,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrP
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e5m2x4 %0, [%1];", 2, Op)
@@ -694,7 +694,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrP
 ///     multimem.ld_reduce.weak.global.<op>.e5m2x4 d, [addr];
 ///       op: .add .min .max
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
@@ -704,7 +704,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.weak.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.e5m2x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e5m2x4 %0, [%1];", 2, Op)
@@ -721,7 +721,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <
@@ -734,7 +734,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, sco
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e5m2x4 %0, [%1];", 2, Sem, Scope, Op)
@@ -752,7 +752,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, sco
 ///       op: .add .min .max
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -765,7 +765,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -794,7 +794,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
 ///       op: .add .min .max
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -809,7 +809,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrP
 ///       op: .add .min .max
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -824,7 +824,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DC
 ///     multimem.ld_reduce.global.<op>.e4m3x4 d, [addr];
 ///       op: .add .min .max
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
@@ -833,7 +833,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrP
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e4m3x4 %0, [%1];", 2, Op)
@@ -848,7 +848,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrP
 ///     multimem.ld_reduce.weak.global.<op>.e4m3x4 d, [addr];
 ///       op: .add .min .max
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
@@ -858,7 +858,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.weak.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.e4m3x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e4m3x4 %0, [%1];", 2, Op)
@@ -875,7 +875,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_
 ///       scope: .cta .cluster .gpu .sys
 ///       op: .add .min .max
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <
@@ -888,7 +888,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, sco
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e4m3x4 %0, [%1];", 2, Sem, Scope, Op)
@@ -906,7 +906,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, sco
 ///       op: .add .min .max
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -919,7 +919,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -948,7 +948,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
 ///       op: .add .min .max
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -963,7 +963,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrP
 ///       op: .add .min .max
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1179,7 +1179,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCou
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1192,7 +1192,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e5m2x2", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1230,7 +1230,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1245,7 +1245,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrP
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1263,7 +1263,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DC
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1276,7 +1276,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e4m3x2", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1314,7 +1314,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1329,7 +1329,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrP
 ///       op: .add .min .max
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1347,7 +1347,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DC
 ///       op: .add .min .max
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1360,7 +1360,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e5m2", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1410,7 +1410,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
 ///       op: .add .min .max
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1425,7 +1425,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr
 ///       op: .add .min .max
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1443,7 +1443,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCou
 ///       op: .add .min .max
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1456,7 +1456,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
   static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.e4m3", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -1506,7 +1506,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
 ///       op: .add .min .max
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -1521,7 +1521,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr
 ///       op: .add .min .max
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2049,7 +2049,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, op_t<Op>, DType (
 ///
 ///     multimem.ld_reduce.global.add.acc::f16.e5m2x4 d, [addr];
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
@@ -2057,7 +2057,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f16.e5m2x4 %0, [%1];"
     : "=r"(d)
@@ -2070,7 +2070,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op
 ///
 ///     multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 d, [addr];
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
@@ -2079,7 +2079,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<S
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4 %0, [%1];"
     : "=r"(d)
@@ -2094,7 +2094,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<S
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <
@@ -2107,7 +2107,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e5m2x4 %0, [%1];", 2, Sem, Scope)
@@ -2124,7 +2124,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2137,7 +2137,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2165,7 +2165,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
 ///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2180,7 +2180,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, DType (&d)[DCount
 ///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2x4 d, [addr];
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2194,7 +2194,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, DType
 ///
 ///     multimem.ld_reduce.global.add.acc::f16.e4m3x4 d, [addr];
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
@@ -2202,7 +2202,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.global.add.acc::f16.e4m3x4 %0, [%1];"
     : "=r"(d)
@@ -2215,7 +2215,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op
 ///
 ///     multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 d, [addr];
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
@@ -2224,7 +2224,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<S
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
   asm volatile("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4 %0, [%1];"
     : "=r"(d)
@@ -2239,7 +2239,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<S
 ///       sem: .relaxed .acquire
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
 template <
@@ -2252,7 +2252,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
   asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.acc::f16.e4m3x4 %0, [%1];", 2, Sem, Scope)
@@ -2269,7 +2269,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2282,7 +2282,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint32_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2310,7 +2310,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
 ///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2325,7 +2325,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, DType (&d)[DCount
 ///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3x4 d, [addr];
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2342,7 +2342,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, DType
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2355,7 +2355,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e5m2x2", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2392,7 +2392,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
 ///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2407,7 +2407,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(op_t<Op>, DType (&d)[DCount
 ///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2x2 d, [addr];
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2424,7 +2424,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, op_t<Op>, DType
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2437,7 +2437,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e4m3x2", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 2> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2474,7 +2474,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
 ///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2489,7 +2489,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(op_t<Op>, DType (&d)[DCount
 ///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3x2 d, [addr];
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2506,7 +2506,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, op_t<Op>, DType
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2519,7 +2519,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e5m2", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2568,7 +2568,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
 ///     multimem.ld_reduce.global.add.acc::f16.<vec>.e5m2 d, [addr];
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2583,7 +2583,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(op_t<Op>, DType (&d)[DCount],
 ///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e5m2 d, [addr];
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2600,7 +2600,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, op_t<Op>, DType (
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2613,7 +2613,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
   static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.ld_reduce.global.add.acc::f16.e4m3", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     detail::registers<uint16_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
@@ -2662,7 +2662,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
 ///     multimem.ld_reduce.global.add.acc::f16.<vec>.e4m3 d, [addr];
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
@@ -2677,7 +2677,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(op_t<Op>, DType (&d)[DCount],
 ///     multimem.ld_reduce.weak.global.add.acc::f16.<vec>.e4m3 d, [addr];
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <

@@ -11,14 +11,14 @@
 #define PTXGEN_HAS_MULTIMEM_ST (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_ST_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_ST_BF16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_HAS_MULTIMEM_ST_E5M2X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_ST_E4M3X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_HAS_MULTIMEM_ST_E5M2X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_ST_E4M3X4 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
 #define PTXGEN_HAS_MULTIMEM_ST_F16 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_ST_BF16 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
-#define PTXGEN_HAS_MULTIMEM_ST_E5M2X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_ST_E4M3X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_ST_E5M2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_MULTIMEM_ST_E4M3 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+#define PTXGEN_HAS_MULTIMEM_ST_E5M2X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_ST_E4M3X2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_ST_E5M2 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_HAS_MULTIMEM_ST_E4M3 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
 
 #ifdef PTXGEN_DEVICE
 #if !PTXGEN_CAN_SPLICE
@@ -32,11 +32,11 @@
   PTXGEN_REFUSE(what " needs sm_90 or later with PTX 8.1 (CUDA 12.1 or later)", __VA_ARGS__)
 #endif
 
-#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...)
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+#define PTXGEN_NEEDS_SM100F_ETC_A494F9(what, ...)
 #else
-#define PTXGEN_NEEDS_SM100F_ETC_812EF3(what, ...) \
-  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
+#define PTXGEN_NEEDS_SM100F_ETC_A494F9(what, ...) \
+  PTXGEN_REFUSE(what " needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8 (CUDA 12.7 or later); build with -gencode arch=compute_100a,code=sm_100a", __VA_ARGS__)
 #endif
 
 namespace ptxgen {
@@ -498,7 +498,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, const ValueType 
 ///
 ///     multimem.st.global.e5m2x4 [addr], value;
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
@@ -506,7 +506,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::pointee<AddrPtr> val
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
   asm volatile("multimem.st.global.e5m2x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -517,7 +517,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::pointee<AddrPtr> val
 ///
 ///     multimem.st.weak.global.e5m2x4 [addr], value;
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
@@ -526,7 +526,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::pointee<
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.weak.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.weak.global.e5m2x4", true);
   asm volatile("multimem.st.weak.global.e5m2x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -539,7 +539,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::pointee<
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -550,7 +550,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e5m2x4 [%0], %1;", 2, Sem, Scope)
     :
@@ -565,7 +565,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -578,7 +578,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e5m2x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -606,7 +606,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
 ///     multimem.st.global.<vec>.e5m2x4 [addr], value;
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -620,7 +620,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, const ValueType (&value)[Val
 ///     multimem.st.weak.global.<vec>.e5m2x4 [addr], value;
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -634,7 +634,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, const ValueType 
 ///
 ///     multimem.st.global.e4m3x4 [addr], value;
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
@@ -642,7 +642,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::pointee<AddrPtr> val
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
   asm volatile("multimem.st.global.e4m3x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -653,7 +653,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::pointee<AddrPtr> val
 ///
 ///     multimem.st.weak.global.e4m3x4 [addr], value;
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
@@ -662,7 +662,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::pointee<
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.weak.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.weak.global.e4m3x4", true);
   asm volatile("multimem.st.weak.global.e4m3x4 [%0], %1;"
     :
     : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
@@ -675,7 +675,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::pointee<
 ///       sem: .relaxed .release
 ///       scope: .cta .cluster .gpu .sys
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -686,7 +686,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
   static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
   PTXGEN_NEEDS_SPLICING("multimem.st");
   asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e4m3x4 [%0], %1;", 2, Sem, Scope)
     :
@@ -701,7 +701,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -714,7 +714,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
   static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e4m3x4", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -742,7 +742,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
 ///     multimem.st.global.<vec>.e4m3x4 [addr], value;
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -756,7 +756,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, const ValueType (&value)[Val
 ///     multimem.st.weak.global.<vec>.e4m3x4 [addr], value;
 ///       vec: .v2 .v4
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -963,7 +963,7 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, AddrPtr addr, const ValueType (&
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -976,7 +976,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e5m2x2", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x2", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -1013,7 +1013,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
 ///     multimem.st.global.<vec>.e5m2x2 [addr], value;
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -1027,7 +1027,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(AddrPtr addr, const ValueType (&value)[Val
 ///     multimem.st.weak.global.<vec>.e5m2x2 [addr], value;
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -1044,7 +1044,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, AddrPtr addr, const ValueType 
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -1057,7 +1057,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
   static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e4m3x2", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x2", true);
   if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -1094,7 +1094,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
 ///     multimem.st.global.<vec>.e4m3x2 [addr], value;
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -1108,7 +1108,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(AddrPtr addr, const ValueType (&value)[Val
 ///     multimem.st.weak.global.<vec>.e4m3x2 [addr], value;
 ///       vec: .v2 .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -1125,7 +1125,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, AddrPtr addr, const ValueType 
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -1137,7 +1137,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
   static_assert(detail::is_b8<detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 1 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e5m2", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2", true);
   if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -1186,7 +1186,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
 ///     multimem.st.global.<vec>.e5m2 [addr], value;
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -1200,7 +1200,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(AddrPtr addr, const ValueType (&value)[Value
 ///     multimem.st.weak.global.<vec>.e5m2 [addr], value;
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -1217,7 +1217,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, AddrPtr addr, const ValueType (&
 ///       scope: .cta .cluster .gpu .sys
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -1229,7 +1229,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
   static_assert(detail::is_b8<detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 1 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("multimem.st.global.e4m3", true);
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3", true);
   if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
     PTXGEN_NEEDS_SPLICING("multimem.st");
@@ -1278,7 +1278,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
 ///     multimem.st.global.<vec>.e4m3 [addr], value;
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
@@ -1292,7 +1292,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(AddrPtr addr, const ValueType (&value)[Value
 ///     multimem.st.weak.global.<vec>.e4m3 [addr], value;
 ///       vec: .v4 .v8
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
