@@ -37,7 +37,6 @@ variants:
     label: packed
     modifiers: {field: elemtype}
     requires: sm_100f sm_110f sm_120f ptx 8.7
-    call: tensormap_replace_elemtype_packed(space, map, value)
     operands:
       value: imm 13..15 -- In order, b4x16, b4x16_p64 and the 6-bit types.
   - syntax: tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value
@@ -52,7 +51,6 @@ variants:
     label: narrow
     modifiers: {field: swizzle_mode}
     requires: sm_103a sm_107a ptx 8.8
-    call: tensormap_replace_swizzle_mode_96B(space, map, value)
     operands:
       value: imm 4 -- 96 bytes.
   - syntax: tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value

@@ -79,8 +79,6 @@
 
 **Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
-..  part 6.
-
 .. code-block:: text
 
    tensormap.replace.tile.elemtype{.<space>}.b1024.b32 [map], value;
@@ -88,12 +86,12 @@
 
 .. code-block:: cpp
 
-   template <int ValueImm>
-   void tensormap_replace_elemtype_packed(space_t<Space>, MapPtr map, n32_t<ValueImm> value = {});
+   template <int ValueImm = 0>
+   void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<ValueImm> value = {});
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
-..  part 7.
+..  part 6.
 
 .. code-block:: text
 
@@ -108,7 +106,7 @@
 
 **Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
-..  part 8.
+..  part 7.
 
 .. code-block:: text
 
@@ -122,8 +120,6 @@
 
 **Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
-..  part 9.
-
 .. code-block:: text
 
    tensormap.replace.tile.swizzle_mode{.<space>}.b1024.b32 [map], value;
@@ -131,12 +127,12 @@
 
 .. code-block:: cpp
 
-   template <int ValueImm>
-   void tensormap_replace_swizzle_mode_96B(space_t<Space>, MapPtr map, n32_t<ValueImm> value = {});
+   template <int ValueImm = 0>
+   void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> value = {});
 
 **Needs** sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 
-..  part 10.
+..  part 8.
 
 .. code-block:: text
 
@@ -151,7 +147,7 @@
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
-..  part 11.
+..  part 9.
 
 .. code-block:: text
 

@@ -19,10 +19,8 @@
 #define PTXGEN_HAS_TENSORMAP_REPLACE_ELEMENT_SIZE ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_STRIDE ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_TENSORMAP_REPLACE_ELEMTYPE ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_TENSORMAP_REPLACE_ELEMTYPE_PACKED (PTXGEN_SM_100F || (PTXGEN_SM_100A && PTXGEN_PTX >= 870) || PTXGEN_SM_101F || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_TENSORMAP_REPLACE_INTERLEAVE_LAYOUT ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_MODE ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
-#define PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_MODE_96B (PTXGEN_SM_103A || PTXGEN_SM_107A)
 #define PTXGEN_HAS_TENSORMAP_REPLACE_SWIZZLE_ATOMICITY (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_TENSORMAP_REPLACE_FILL_MODE ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
@@ -350,62 +348,43 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
-  static_assert(detail::in_range(ValueImm, 0, 12), "tensormap.replace: value must be from 0 to 12");
   PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.elemtype.b1024.b32", true);
-  if constexpr (Space == dot_space::global) {
+  if constexpr (Space == dot_space::global && (detail::in_range(ValueImm, 0, 12))) {
     asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::shared) {
+  } else if constexpr (Space == dot_space::shared && (detail::in_range(ValueImm, 0, 12))) {
     asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::generic) {
+  } else if constexpr (Space == dot_space::generic && (detail::in_range(ValueImm, 0, 12))) {
+    asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
+      : "memory");
+  } else if constexpr (Space == dot_space::global && (detail::in_range(ValueImm, 13, 15))) {
+    PTXGEN_NEEDS_SM100F_ETC_8E33F3("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", true);
+    asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared && (detail::in_range(ValueImm, 13, 15))) {
+    PTXGEN_NEEDS_SM100F_ETC_8E33F3("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", true);
+    asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
+      :
+      : "r"(detail::as_shared(map)), "n"(ValueImm)
+      : "memory");
+  } else if constexpr (Space == dot_space::generic && (detail::in_range(ValueImm, 13, 15))) {
+    PTXGEN_NEEDS_SM100F_ETC_8E33F3("tensormap.replace.tile.elemtype.b1024.b32 with these arguments", true);
     asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
-  }
-}
-
-/// Changes one field of a tiled tensor map in global or shared memory.
-///
-///     tensormap.replace.tile.elemtype{.<space>}.b1024.b32 [map], value;
-///       space: .global .shared::cta
-///
-/// Needs sm_100a or sm_101a/sm_110a or sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
-/// @param value In order, b4x16, b4x16_p64 and the 6-bit types.
-template <int ValueImm, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tensormap_replace_elemtype_packed(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
-  static_assert(detail::in_range(ValueImm, 13, 15), "tensormap.replace: value must be from 13 to 15");
-  PTXGEN_NEEDS_SM100F_ETC_8E33F3("tensormap.replace.tile.elemtype.b1024.b32", true);
-  if constexpr (Space == dot_space::global) {
-    asm volatile("tensormap.replace.tile.elemtype.global.b1024.b32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(map)), "n"(ValueImm)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile("tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [%0], %1;"
-      :
-      : "r"(detail::as_shared(map)), "n"(ValueImm)
-      : "memory");
-  } else if constexpr (Space == dot_space::generic) {
-    asm volatile("tensormap.replace.tile.elemtype.b1024.b32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(map)), "n"(ValueImm)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers (value is from 0 to 12 or from 13 to 15); see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -460,62 +439,43 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n3
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
-  static_assert(detail::in_range(ValueImm, 0, 3), "tensormap.replace: value must be from 0 to 3");
   PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.swizzle_mode.b1024.b32", true);
-  if constexpr (Space == dot_space::global) {
+  if constexpr (Space == dot_space::global && (detail::in_range(ValueImm, 0, 3))) {
     asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::shared) {
+  } else if constexpr (Space == dot_space::shared && (detail::in_range(ValueImm, 0, 3))) {
     asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
       :
       : "r"(detail::as_shared(map)), "n"(ValueImm)
       : "memory");
-  } else if constexpr (Space == dot_space::generic) {
+  } else if constexpr (Space == dot_space::generic && (detail::in_range(ValueImm, 0, 3))) {
+    asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
+      : "memory");
+  } else if constexpr (Space == dot_space::global && (ValueImm == 4)) {
+    PTXGEN_NEEDS_SM103A_ETC_C64901("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", true);
+    asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared && (ValueImm == 4)) {
+    PTXGEN_NEEDS_SM103A_ETC_C64901("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", true);
+    asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
+      :
+      : "r"(detail::as_shared(map)), "n"(ValueImm)
+      : "memory");
+  } else if constexpr (Space == dot_space::generic && (ValueImm == 4)) {
+    PTXGEN_NEEDS_SM103A_ETC_C64901("tensormap.replace.tile.swizzle_mode.b1024.b32 with these arguments", true);
     asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
     static_assert(detail::never<Host>,
-      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
-  }
-}
-
-/// Changes one field of a tiled tensor map in global or shared memory.
-///
-///     tensormap.replace.tile.swizzle_mode{.<space>}.b1024.b32 [map], value;
-///       space: .global .shared::cta
-///
-/// Needs sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param map The tensor map, aligned to 128 bytes.
-/// @param value 96 bytes.
-template <int ValueImm, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tensormap_replace_swizzle_mode_96B(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
-  static_assert(ValueImm == 4, "tensormap.replace: value must be 4");
-  PTXGEN_NEEDS_SM103A_ETC_C64901("tensormap.replace.tile.swizzle_mode.b1024.b32", true);
-  if constexpr (Space == dot_space::global) {
-    asm volatile("tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(map)), "n"(ValueImm)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], %1;"
-      :
-      : "r"(detail::as_shared(map)), "n"(ValueImm)
-      : "memory");
-  } else if constexpr (Space == dot_space::generic) {
-    asm volatile("tensormap.replace.tile.swizzle_mode.b1024.b32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(map)), "n"(ValueImm)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
+      "tensormap.replace has no form with these modifiers (value is from 0 to 3 or 4); see `ptxgen show tensormap.replace`");
   }
 }
 
