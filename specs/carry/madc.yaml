@@ -16,6 +16,11 @@ operands:
   c: <type> -- The value to add.
 variants:
   - syntax: madc.<half>{.cc}.<type> d, a, b, c
+exceptions:
+  - ptxas: allows-older-ptx
+    if: type=u64|s64 and not cc
+    releases: ..12.9
+    reason: ptxas checks the version of the 64-bit forms only where they write the flag.
 pitfalls:
   - The compiler does not know of the carry flag. Keep the calls that share it together in straight-line code that is
     inlined, with no other carry arithmetic between them, or use `mad_cc_chain`.

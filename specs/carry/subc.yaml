@@ -14,6 +14,11 @@ operands:
   b: <type> -- The value to subtract.
 variants:
   - syntax: subc{.cc}.<type> d, a, b
+exceptions:
+  - ptxas: allows-older-ptx
+    if: type=u64|s64 and not cc
+    releases: ..12.9
+    reason: ptxas checks the version of the 64-bit forms only where they write the flag.
 pitfalls:
   - The compiler does not know of the carry flag. Keep the calls that share it together in straight-line code that is
     inlined, with no other carry arithmetic between them, or use `sub_cc_chain`.

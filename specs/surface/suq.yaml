@@ -17,5 +17,10 @@ operands:
   surface: u64 -- A `cudaSurfaceObject_t`.
 variants:
   - syntax: suq.<query>.b32 d, [surface]
+exceptions:
+  - ptxas: refuses
+    targets: sm_35 until sm_50
+    releases: "11.8"
+    reason: ptxas crashes on a query through a handle for Kepler.
 example: |
   __device__ unsigned pixels(cudaSurfaceObject_t image) { return ptxgen::suq_width(image) * ptxgen::suq_height(image); }

@@ -51,17 +51,20 @@ variants:
       {, lod}{, dx, dy}{, offset}{, depth}
     summary: Samples one layer of a texture.
     modifiers: {geom: a1d}
-  - syntax: tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, {layer, coords[0], coords[1], coords[rank-1]}]
+  - syntax: tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident},
+      [texture, {layer, coords[0], coords[1], coords[rank-1]}]
       {, lod}{, dx, dy}{, offset}{, depth}
     summary: Samples one layer of a texture.
     modifiers: {geom: a2d acube}
-  - syntax: tex.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, {sample, coords[0], coords[1], coords[1]}]{, offset}
+  - syntax: tex.<geom>.<vec>.<dtype>.<ctype> d{|resident},
+      [texture, {sample, coords[0], coords[1], coords[1]}]{, offset}
     summary: Reads one sample of a multi-sample texture.
     modifiers: {geom: 2dms}
   - syntax: tex.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, {layer, sample, coords[0], coords[1]}]{, offset}
     summary: Reads one sample from one layer of a multi-sample texture.
     modifiers: {geom: a2dms}
 pitfalls:
+  - "`tex_1d` with an integer coordinate is for textures over linear memory. Over a CUDA array, an H100 returns zeros."
   - With `float` coordinates, the centre of texel `i` is at `i + 0.5`.
 example: |
   __device__ float red(cudaTextureObject_t image, float x, float y) {

@@ -30,7 +30,8 @@ call: tld4_<geom>(component, d, resident, texture, layer, coords, offset, depth)
 variants:
   - syntax: tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident}, [texture, coords]{, offset}{, depth}
     modifiers: {geom: 2d cube}
-  - syntax: tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident}, [texture, {layer, coords[0], coords[1], coords[rank-1]}]
+  - syntax: tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident},
+      [texture, {layer, coords[0], coords[1], coords[rank-1]}]
       {, offset}{, depth}
     modifiers: {geom: a2d acube}
 example: |

@@ -38,6 +38,10 @@ operands:
 variants:
   - syntax: vabsdiff.<types>{.<sat>}{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
     call: vabsdiff(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, sat, op2)
+pitfalls:
+  - ptxas emulates this instruction on an H100, and departs from the manual for `.h1` results, `.sat`, `.min` and
+    `.max`.
+    The pitfalls of `vadd` give the details.
 example: |
   __device__ unsigned add_distance(unsigned a, unsigned b, unsigned sum) {
     return ptxgen::vabsdiff(ptxgen::types_u32_u32_u32, a, b, sum, ptxgen::video_add);

@@ -38,6 +38,10 @@ operands:
 variants:
   - syntax: vmax.<types>{.<sat>}{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
     call: vmax(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, sat, op2)
+pitfalls:
+  - ptxas emulates this instruction on an H100, and departs from the manual for `.h1` results, `.sat`, `.min` and
+    `.max`.
+    The pitfalls of `vadd` give the details.
 example: |
   __device__ unsigned larger_half(unsigned pair) {
     using namespace ptxgen;

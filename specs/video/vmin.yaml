@@ -38,5 +38,11 @@ operands:
 variants:
   - syntax: vmin.<types>{.<sat>}{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
     call: vmin(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, sat, op2)
+pitfalls:
+  - ptxas emulates this instruction on an H100, and departs from the manual for `.h1` results, `.sat`, `.min` and
+    `.max`.
+    The pitfalls of `vadd` give the details.
 example: |
-  __device__ int min3(int a, int b, int c) { return ptxgen::vmin(ptxgen::types_s32_s32_s32, a, b, c, ptxgen::video_min); }
+  __device__ int min3(int a, int b, int c) {
+    return ptxgen::vmin(ptxgen::types_s32_s32_s32, a, b, c, ptxgen::video_min);
+  }

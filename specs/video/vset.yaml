@@ -4,7 +4,8 @@ instruction: vset
 summary: Compares two bytes, halves or words, and gives 1 or 0.
 manual: scalar-video-instructions-vset
 description: |
-  The types are those of `a` and `b`; the result and `c` are unsigned. The second operation, merging and selectors are as
+  The types are those of `a` and `b`; the result and `c` are unsigned. The second operation, merging and selectors are
+  as
   for `vadd`, and the modifiers are tags here too: `vset.s32.u32.lt.add d, a.b2, b, c` is
   `vset(types_s32_u32, a, part_b, n32_t<2>{}, b, c, cmp_lt, video_add)`.
 effect: pure
@@ -33,5 +34,8 @@ operands:
 variants:
   - syntax: vset.<types>.<cmp>{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
     call: vset(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, cmp, op2)
+pitfalls:
+  - ptxas emulates this instruction on an H100. There `.min` and `.max` take `c` as signed if `a` is.
+  - A result merged into `.h1` is always 0 with ptxas 11.8, 12.9 and 13.0. ptxas 13.5 has mended this.
 example: |
   __device__ bool less(int a, unsigned b) { return ptxgen::vset(ptxgen::types_s32_u32, a, b, ptxgen::cmp_lt); }

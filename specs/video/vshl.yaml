@@ -35,6 +35,10 @@ operands:
 variants:
   - syntax: vshl.<types>{.<sat>}.<mode>{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
     call: vshl(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, sat, mode, op2)
+pitfalls:
+  - ptxas emulates this instruction on an H100. There `.sat` looks at the low 34 bits of the outcome alone, and clamps
+    to 32 bits even where a byte or half is merged.
+  - The pitfalls of `vadd` about `.h1`, `.min` and `.max` apply too. The outcome wraps to 32 bits only after `.sat`.
 example: |
   __device__ unsigned shift_add(unsigned a, unsigned n, unsigned c) {
     return ptxgen::vshl(ptxgen::types_u32_u32_u32, a, n, c, ptxgen::video_clamp, ptxgen::video_add);

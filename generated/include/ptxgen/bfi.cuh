@@ -3,6 +3,8 @@
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfi
 //
 // Pitfall: The field comes first and the value that receives it second.
+//
+// Pitfall: Keep `pos` and `len` below 256. The manual masks both to 8 bits, and an H100 does so for `.b32` only.
 #ifndef PTXGEN_BFI_CUH
 #define PTXGEN_BFI_CUH
 

@@ -2,6 +2,9 @@
 // tex: Samples a texture.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#texture-instructions-tex
 //
+// Pitfall: `tex_1d` with an integer coordinate is for textures over linear memory. Over a CUDA array, an H100 returns
+// zeros.
+//
 // Pitfall: With `float` coordinates, the centre of texel `i` is at `i + 0.5`.
 #ifndef PTXGEN_TEX_CUH
 #define PTXGEN_TEX_CUH
