@@ -78,7 +78,9 @@ template <class S> DEVICE void contend(T* cell, const T* values, T* olds, S s) {
 }
 KERNEL on_device(T* cell, const T* values, T* olds) { contend(cell, values, olds, scope::device); }
 KERNEL on_system(T* cell, const T* values, T* olds) { contend(cell, values, olds, scope::system); }
-KERNEL __cluster_dims__(4) on_cluster(T* cell, const T* values, T* olds) { contend(cell, values, olds, scope::cluster); }
+KERNEL __cluster_dims__(4) on_cluster(T* cell, const T* values, T* olds) {
+  contend(cell, values, olds, scope::cluster);
+}
 KERNEL on_block(T* cell, const T* values, T* olds) {
   SHARED T copy[11];
   const u32 n = row_major_thread_id();

@@ -30,8 +30,8 @@ def source(body, header="portable.cuh"):
     return f"#include <ptxgen/{header}>\n{PRELUDE}\n{body}\n"
 
 
-def run(*command, text=None):
-    return subprocess.run(command, input=text, capture_output=True, text=True, timeout=600, check=False)
+def run(*command, text=None, folder=None):
+    return subprocess.run(command, input=text, cwd=folder, capture_output=True, text=True, timeout=600, check=False)
 
 
 def succeed(*command, text=None):

@@ -47,9 +47,9 @@ def call(operation, order, failure, scope):
     tags = f"order::{order}, scope::{scope}"
     if operation in EXCHANGES:
         return f"v += atomic_{operation}(p, e, v, order::{order}, order::{failure}, scope::{scope})"
-    special = {"fence": f"fence({tags}); *p = v", "load": f"v += atomic_load(p, {tags})"}
+    special = {"fence": f"fence({tags}); *(volatile u32*)p = v", "load": f"v += atomic_load(p, {tags})"}
     special["store"] = f"atomic_store(p, v, {tags})"
-    return special.get(operation, f"v = atomic_{operation}(p, v, {tags})").replace("*p = v", "*(volatile u32*)p = v")
+    return special.get(operation, f"v = atomic_{operation}(p, v, {tags})")
 
 
 def program(kernels):
@@ -175,3 +175,15 @@ def test_amd_objects(clang, target, kernels, request, tmp_path):
         kernels = {kernel: chosen[n % 13 :: 13] for n, (kernel, chosen) in enumerate(kernels.items())}
     content = builds.amd_object(program(kernels), clang, target, tmp_path)
     assert all(f"{operation}_{type_}.kd".encode() in content for operation, type_ in kernels)
+
+
+def test_the_grid_barrier_releases_and_acquires_for_the_device():
+    text = builds.source("KERNEL k(grid_barrier barrier) { barrier.sync(); }", "portable/grid_barrier.cuh")
+    polls = {"sm_80": ["ld.acquire.gpu.b32"], "sm_90": ["ld.relaxed.gpu.b32", "fence.acquire.gpu"]}
+    for target, poll in polls.items():
+        found = readback.kernels(builds.ptx(text, "nvrtc", target))["k"]
+        assert scoped_opcodes(found) == ["atom.acq_rel.gpu.add.u32", *poll]
+    found = atomic_lines(builds.llvm_ir(text, "clang++-22", "gfx942", "-O0"))["k"]
+    block = [("fence", "", "workgroup", "release"), ("fence", "", "workgroup", "acquire")]
+    arrive, poll = ("atomicrmw add", "32", "agent", "acq_rel"), ("load atomic", "32", "agent", "monotonic")
+    assert found == [*block, arrive, poll, ("fence", "", "agent", "acquire"), *block]

@@ -1,6 +1,7 @@
 """The headers build alone and together on every compiler, and misuse is an error in words."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,8 @@ from tests.portable import builds, checks
 TAGS = """
 static_assert(is_scope<scope::warp_t> && is_scope<decltype(scope::device)> && is_order<const order::acq_rel_t&>);
 static_assert(!is_scope<order::relaxed_t> && !is_scope<int> && !is_scope<scope::base> && !is_order<scope::block_t>);
-static_assert(__is_base_of(scope::base, scope::cluster_t) && __is_empty(scope::system_t) && __is_empty(order::release_t));
+static_assert(__is_base_of(scope::base, scope::cluster_t));
+static_assert(__is_empty(scope::system_t) && __is_empty(order::release_t));
 #if __cplusplus >= 202002L
 static_assert(Scope<scope::thread_t> && !Scope<order::seq_cst_t> && Order<order::seq_cst_t>);
 #endif
@@ -138,3 +140,10 @@ def test_the_docs_examples_compile_beside_cub():
     examples = re.findall(r"code-block:: cuda\n((?:\n|   .*\n)+)", pages)
     ptx = builds.ptx("#include <cub/util_ptx.cuh>\n" + "".join(examples), "nvcc")
     assert ptx.count(".entry") == len(examples) == 3
+
+
+def test_no_more_sass_than_the_peers(request):
+    toolchains.tool("nvcc"), toolchains.tool("nvdisasm")
+    every = "1" if request.config.getoption("--thorough") else "53"
+    done = builds.run(sys.executable, "-m", "benchmarks.portable_sass", "--every", every, folder=toolchains.ROOT)
+    assert done.returncode == 0 and " 0 longer than the peer" in done.stdout, done.stdout + done.stderr

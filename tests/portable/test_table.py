@@ -6,7 +6,6 @@ from ptxgen import Project, bundled
 from ptxgen.emit import portable, tree
 from ptxgen.errors import InputError
 from ptxgen.settings import Settings
-from tests import toolchains
 from tests.portable import builds
 
 TABLE = (bundled.SPECS / "portable/mapping.yaml").read_text()
