@@ -109,8 +109,11 @@ class Project:
     def single_header(self) -> str:
         """The wrappers as one header that includes nothing."""
         renderer, rendered = self.renderer, self._rendered
-        files = [*renderer.support(), *(file for each in rendered for file in renderer.headers(each))]
-        return single.joined(files, [f"include/{each.header}" for each in rendered])
+        support = [file for file in renderer.support() if file.path.endswith(".cuh")]
+        files = [*support, *(file for each in rendered for file in renderer.headers(each))]
+        return single.joined(
+            files, [*(file.path for file in support), *(f"include/{each.header}" for each in rendered)]
+        )
 
     def render(self, check: bool = False) -> tree.Changes:
         """Brings the output folder, or the single header, up to date. With `check`, only reports what is stale.

@@ -53,7 +53,7 @@ def changes():
         (
             "requires:",
             "rules: {sem=release: scope!=cta}\nrequires:",
-            [("removed", True, 2, "scope=cta and sem=release")],
+            [("removed", True, 2, "sem=release and scope=cta")],
         ),
         ("type=u64: sm_80", "type=u64: sm_90", [("gate narrowed", True, 6, "type=u64")]),
         ("type=u64: sm_80", "type=u64: sm_75", [("gate widened", False, 6, "type=u64")]),

@@ -3,13 +3,17 @@
 import json
 import random
 import re
+import shlex
+import textwrap
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ptxgen import InputError, Project, Settings
-from ptxgen.review import ptx_text
+from ptxgen.review import facts, ptx_text
+from ptxgen.review.spellings import Spellings
+from ptxgen.spec.model import Form
 from tests import toolchains
 from tests.commands import ptxgen
 
@@ -41,6 +45,8 @@ def test_prints_the_call_its_header_and_its_gate():
         ("barrier.cta.sync", "barrier.sync"),
         ("cvt.satfinite.rn.e4m3x2.f32", "cvt.rn.satfinite.e4m3x2.f32"),
         ("cvt.rn.f16.f32", "cvt.rn.f16.f32"),
+        ("slct.f32.f32", "slct.b32.f32"),
+        ("slct.f32.s32", "slct.b32.s32"),
         ("add.f32", "add.f32"),
         ("add.rn.f32", "add.rn.f32"),
         ("mbarrier.init.shared::cta.b64", "mbarrier.init.shared.b64"),
@@ -127,6 +133,14 @@ def test_text_that_is_no_ptx_is_bad_input(text):
     assert result.stderr.startswith("ptxgen: error: ")
 
 
+def test_the_docs_show_real_output():
+    page = (toolchains.ROOT / "docs" / "migrating-asm.rst").read_text()
+    shown = re.findall(r"^   \$ ptxgen (find '.*')\n((?:   (?!\$).*\n)+)", page, re.MULTILINE)
+    assert len(shown) > 3
+    for command, output in shown:
+        assert ptxgen(*shlex.split(command)).stdout == textwrap.dedent(output)
+
+
 def test_own_specs_bring_their_own_spellings(tmp_path):
     (tmp_path / "find").mkdir()
     (tmp_path / "find" / "own.yaml").write_text("format: 1\nspellings: [{opcodes: popc, same: {b32: u32}}]\n")
@@ -137,17 +151,32 @@ def test_own_specs_bring_their_own_spellings(tmp_path):
     assert (match.call, match.header) == ("d = mine::ones(a);", "my/ptx/ones.cuh")
 
 
-def test_every_instruction_is_found_again_from_what_it_emits(project):
+def test_every_instruction_is_found_again_from_what_it_emits(project, pytestconfig):
     """The function and header, worked out from one form alone, have to be those of the rendered headers."""
     chance = random.Random(6)
     for instruction in project.catalog.instructions():
-        for variant in (each for each in instruction.variants if len(each.statements) == 1):
-            form = chance.choice(variant.forms)
+        variants = [each for each in instruction.variants if len(each.statements) == 1]
+        for variant in (
+            variants if pytestconfig.getoption("--thorough") else chance.sample(variants, min(2, len(variants)))
+        ):
+            form = Form(variant, chance.choice(variant.rows))
             written = form.ptx.replace("%envregindex", "%envreg3") if "%" in form.ptx else form.opcode
             matches = answer(project, written).matches
             assert form.opcode in [match.opcode for match in matches], form.id
             header = (toolchains.INCLUDE / matches[0].header).read_text()
             assert f" {matches[0].function}(" in header, form.id
+
+
+def test_forms_that_differ_only_in_order_stay_apart(project):
+    """A new type or layout that the table does not know as ordered would make two forms look alike."""
+    spellings = Spellings()
+    for instruction in project.catalog.instructions():
+        orders = {}
+        for each in instruction.variants:
+            for form in facts.without_calls(each):
+                orders.setdefault(tuple(sorted(words := tuple(form.opcode.split(".")))), set()).add(words)
+        for alike in (each for each in orders.values() if len(each) > 1):
+            assert len(set(map(spellings.key, alike))) == len(alike), alike
 
 
 def test_printed_calls_compile_to_the_instruction_that_was_pasted(project):

@@ -28,7 +28,18 @@ class Installation:
         (packages,) = folder.glob("lib/*/site-packages")
         pip = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--python", self.python]
         (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-        run(*pip, "install", "-q", "--no-deps", "--no-index", "--no-build-isolation", "-I", requirement, env=self.env)
+        run(
+            *pip,
+            "install",
+            "-q",
+            "--no-deps",
+            "--no-index",
+            "--no-build-isolation",
+            "--no-compile",
+            "-I",
+            requirement,
+            env=self.env,
+        )
         self.folder = folder
 
     def __call__(self, *arguments, cwd, status=0):

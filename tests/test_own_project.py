@@ -2,6 +2,7 @@
 
 import re
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,17 @@ def test_a_new_project_renders_verifies_and_compiles():
     kernel = "__global__ void k(unsigned* p) { wait_for_go(p); wait_for_go(p + 1); *p = slot(*p); }"
     ptx = nvrtc(f"#include <my_kernels_ptx/ptx.cuh>\n{examples}{kernel}", "generated/include")
     assert ptx.count("ld.acquire.gpu.global.u32") == 2 and "%lanemask_lt" in ptx
+
+
+def test_the_specs_of_the_tutorial_verify():
+    page = (toolchains.ROOT / "docs" / "writing-a-spec.rst").read_text()
+    project = Project.init(".", "kernels_ptx")
+    for name, text in re.findall(r"^   :caption: (specs/\w+\.yaml).*\n\n((?:   .*\n)+)", page, re.MULTILINE):
+        with Path(name).open("a") as spec:
+            spec.write(textwrap.dedent(text))
+    tools = {"ptxas": [toolchains.tool("ptxas")], "nvrtc": [toolchains.tool("nvrtc")]}
+    report = Project(project.settings).verify(["min", "mbarrier_wait"], targets=["sm_75", "sm_90"], **tools)
+    assert (report.forms, report.failures) == (5, [])
 
 
 def test_init_replaces_nothing():

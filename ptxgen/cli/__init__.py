@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import importlib
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -40,6 +42,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # The model is a great many small objects that live until the command ends; searching them for cycles is waste.
         gc.disable()
+        atexit.register(gc.freeze)
+        # Looking for pydantic's plugins reads the metadata of every installed package.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
         try:
             return super().invoke(ctx)
         except ptxgen.InputError as error:

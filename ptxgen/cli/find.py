@@ -6,7 +6,7 @@ import dataclasses
 import json
 import sys
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,9 +18,10 @@ from ptxgen.review.ptx_text import MAX_CHARACTERS
 @click.command("find")
 @click.argument("words", metavar="PTX", nargs=-1, required=True)
 @specs_option
+@click.option("--bundled/--no-bundled", default=None, help="Search the bundled specs beside the project's own.")
 @click.option("--json", "as_json", is_flag=True, help="Print an array with an answer for each statement.")
 @click.pass_context
-def find_command(context: click.Context, words: tuple[str, ...], specs: tuple[Path, ...], as_json: bool) -> None:
+def find_command(context: click.Context, /, words: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Print the wrapper call, header and gate for some PTX.
 
     PTX is an opcode, a special register, a few lines or a whole asm statement; `-` reads it from standard input.
@@ -28,7 +29,7 @@ def find_command(context: click.Context, words: tuple[str, ...], specs: tuple[Pa
     text = " ".join(words)
     if text == "-":
         text = sys.stdin.buffer.read(4 * MAX_CHARACTERS + 1).decode(errors="replace")
-    answers = project(specs=specs).find(text)
+    answers = project(**flags).find(text)
     if as_json:
         click.echo(json.dumps([dataclasses.asdict(each) for each in answers], indent=2))
     else:

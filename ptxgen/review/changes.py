@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
+import functools
+import itertools
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from ptxgen.review import facts
 from ptxgen.review.facts import Facts, Signature
 from ptxgen.review.spellings import Spellings
+from ptxgen.spec.conditions import Row
 from ptxgen.spec.gates import Gate, Targets
-from ptxgen.spec.model import EFFECTS, Form, Instruction
+from ptxgen.spec.model import Form, Instruction, Variant
 from ptxgen.spec.operands import Operand
 
 # In the order of a report.
@@ -47,7 +50,7 @@ class Change:
 class _Group:
     old: str
     new: str
-    members: list[tuple[str, Form]] = field(default_factory=list)
+    members: list[Facts] = field(default_factory=list)
 
 
 class Comparison:
@@ -56,8 +59,8 @@ class Comparison:
         self._old, self._new, self._shared, self._spellings = old, new, shared, spellings
         self._before, self._after = facts.of_forms(old), facts.of_forms(new)
         self._groups: dict[tuple[str, bool, Hashable], _Group] = {}
-        self._gate_verdicts: dict[tuple[tuple[Gate, ...], tuple[Gate, ...]], tuple[str, Hashable]] = {}
-        self._leeway: dict[tuple[Signature, Signature], str] = {}
+        self._gate_verdicts: dict[tuple[tuple[Gate, ...], tuple[Gate, ...]], tuple[str, frozenset[Gate], str, str]] = {}
+        self._leeway = functools.cache(_leeway)
 
     def changes(self) -> Iterator[Change]:
         old, new = self._old, self._new
@@ -66,7 +69,7 @@ class Comparison:
         self._pair_forms()
         for (kind, breaking, _), group in self._groups.items():
             everything = self._before if kind == "removed" else self._after
-            which = _which([form for _, form in group.members], [each.form for each in everything.values()])
+            which = _which([each.form for each in group.members], [each.form for each in everything.values()])
             detail = "" if old and new else f"The whole instruction is {'new' if new else 'gone'}."
             yield Change(
                 either.name,
@@ -74,7 +77,7 @@ class Comparison:
                 breaking,
                 len(group.members),
                 which,
-                group.members[0][0],
+                group.members[0].id,
                 group.old,
                 group.new,
                 detail,
@@ -94,106 +97,71 @@ class Comparison:
     def _pair_forms(self) -> None:
         """A form goes on under its id, or under another if the same call now reaches that."""
         unclaimed = {identity: each for identity, each in self._after.items() if identity not in self._before}
-        by_call = {call: identity for identity, each in unclaimed.items() for call in each.calls}
+        by_call = {call: each for each in unclaimed.values() for call in each.calls}
         for identity, old in self._before.items():
-            heir = identity if identity in self._after else next((by_call[c] for c in old.calls if c in by_call), None)
-            if heir is None:
-                self._group("removed", True).members.append((identity, old.form))
+            if new := self._after.get(identity) or next((by_call[call] for call in old.calls if call in by_call), None):
+                unclaimed.pop(new.id, None)
+                self._compare_form(old, new)
+                self._compare_calls(old, new)
             else:
-                unclaimed.pop(heir, None)
-                self._compare(identity, old, heir, self._after[heir])
-        for identity, new in unclaimed.items():
-            self._group("added", False).members.append((identity, new.form))
+                self._note(old, "removed", True)
+        for new in unclaimed.values():
+            self._note(new, "added", False)
 
-    def _group(self, kind: str, breaking: bool, cause: Hashable = None) -> _Group:
-        if (kind, breaking, cause) not in self._groups:
-            self._groups[kind, breaking, cause] = _Group("", "")
-        return self._groups[kind, breaking, cause]
+    def _note(
+        self, form: Facts, kind: str, breaking: bool, cause: Hashable = None, old: object = "", new: object = ""
+    ) -> None:
+        """Adds the form to its cause's group. The first form's `old` and `new` speak for all."""
+        if (key := (kind, breaking, cause)) not in self._groups:
+            was, now = (each.ptx if isinstance(each, Form) else str(each) for each in (old, new))
+            self._groups[key] = _Group(was, now)
+        self._groups[key].members.append(form)
 
-    def _compare(self, old_id: str, old: Facts, new_id: str, new: Facts) -> None:
-        for kind, breaking, cause, was, now in (
-            *self._of_form(old.form, new.form),
-            *self._of_calls(old_id, old, new_id, new),
-        ):
-            group = self._group(kind, breaking, cause)
-            if not group.members:
-                group.old, group.new = _show(was, old.form), _show(now, new.form)
-            group.members.append((new_id, new.form))
-
-    def _of_form(self, old: Form, new: Form) -> Iterator[tuple[str, bool, Hashable, object, object]]:
-        gates = old.variant.gates_of(old.row), new.variant.gates_of(new.row)
+    def _compare_form(self, old: Facts, new: Facts) -> None:
+        was, now = old.form, new.form
+        gates = was.variant.gates_of(was.row), now.variant.gates_of(now.row)
         if gates not in self._gate_verdicts:
             # The requirements that differ are the cause, whatever others a form has beside them.
-            was, now = ({self._cut(gate) for gate in side} for side in gates)
-            self._gate_verdicts[gates] = _gate_change(self._cut(old.gate), self._cut(new.gate)), frozenset(was ^ now)
-        kind, cause = self._gate_verdicts[gates]
+            cause = frozenset(map(self._cut, gates[0])) ^ frozenset(map(self._cut, gates[1]))
+            before, after = (form.variant.tables.targets.describe(form.gate) for form in (was, now))
+            self._gate_verdicts[gates] = _gate_change(self._cut(was.gate), self._cut(now.gate)), cause, before, after
+        kind, cause, before, after = self._gate_verdicts[gates]
         if kind:
-            yield kind, kind == "gate narrowed", cause, old.gate, new.gate
-        if (before := old.effect) != (after := new.effect):
+            self._note(new, kind, kind == "gate narrowed", cause, before, after)
+        if old.effect != new.effect:
             # Losing `volatile` or the memory clobber lets the compiler move or drop calls that relied on it.
-            weaker = before == "memory" or after == EFFECTS[0]
-            yield "effect changed", weaker, (before, after), before, after
+            weaker = old.effect == "memory" or new.effect == "pure"
+            self._note(new, "effect changed", weaker, (old.effect, new.effect), old.effect, new.effect)
 
     def _cut(self, gate: Gate) -> Gate:
         return self._shared.gate(gate.versions, gate.removed)
 
-    def _of_calls(
-        self, old_id: str, old: Facts, new_id: str, new: Facts
-    ) -> Iterator[tuple[str, bool, Hashable, object, object]]:
+    def _compare_calls(self, old: Facts, new: Facts) -> None:
         kept = [(signature, new.calls[call]) for call, signature in old.calls.items() if call in new.calls]
         gained = [call for call in new.calls if call not in old.calls]
         if len(kept) < len(old.calls):
-            lost = next(call for call in old.calls if call not in new.calls)
-            heir = gained[0] if gained else next(iter(new.calls))
-            tags = (" with " + ", ".join(call[1]) if call[1] and lost[0] == heir[0] else "" for call in (lost, heir))
-            was, now = (_Lazy(each, text) for each, text in zip((old.calls[lost], new.calls[heir]), tags, strict=True))
-            yield "signature changed", True, _signature_cause(old.calls[lost], new.calls[heir]), was, now
-        elif gained:
-            yield "call added", False, None, "", new.calls[gained[0]]
-        for pair in kept:
-            if pair not in self._leeway:
-                self._leeway[pair] = _leeway(*pair)
-            if verdict := self._leeway[pair]:
-                yield "signature changed", verdict != "wider", verdict, *pair
-                break
-        rewired = next((pair for pair in kept if pair[0].wiring != pair[1].wiring), None)
-        if rewired and sorted(rewired[0].wiring) == sorted(rewired[1].wiring) and str(rewired[0]) != str(rewired[1]):
-            yield "signature changed", True, "order", *rewired
-        elif rewired:
-            # One statement with other operands computes something else. In a snippet only a reader can tell.
-            yield "asm changed", len(new.form.variant.statements) == 1, "operands", old.form, new.form
-        elif old_id != new_id:
-            before, after = (
-                tuple(re.split(r"(?<!:):(?!:)|\+", each)[f.form.variant.is_snippet].split("."))
-                for each, f in ((old_id, old), (new_id, new))
-            )
-            if before == after:
-                yield "id changed", False, None, old_id, new_id
+            lost, heir = next(call for call in old.calls if call not in new.calls), (gained or list(new.calls))[0]
+            was, now = old.calls[lost], new.calls[heir]
+            if was.key == now.key:
+                self._note(new, "signature changed", True, "tags", ", ".join(lost[1]), ", ".join(heir[1]))
             else:
-                yield (
-                    "asm changed",
-                    self._spellings.key(before) != self._spellings.key(after),
-                    "opcode",
-                    old.form,
-                    new.form,
-                )
-
-
-@dataclass(frozen=True)
-class _Lazy:
-    """A signature with its tags, put into words only if it becomes a group's example."""
-
-    signature: Signature
-    tags: str
-
-    def __str__(self) -> str:
-        return f"{self.signature}{self.tags}"
-
-
-def _show(value: object, form: Form) -> str:
-    if isinstance(value, Gate):
-        return form.variant.tables.targets.describe(value)
-    return value.ptx if isinstance(value, Form) else str(value)
+                self._note(new, "signature changed", True, was.leaf.function == now.leaf.function, was, now)
+        elif gained:
+            self._note(new, "call added", False, new=new.calls[gained[0]])
+        if eased := next((pair for pair in kept if self._leeway(*pair)), None):
+            self._note(new, "signature changed", self._leeway(*eased) == "narrower", "leeway", *eased)
+        if rewired := next((pair for pair in kept if pair[0].wiring != pair[1].wiring), None):
+            was, now = rewired
+            if sorted(was.wiring) == sorted(now.wiring) and str(was) != str(now):
+                self._note(new, "signature changed", True, "order", was, now)
+            else:
+                # One statement with other operands computes something else. In a snippet only a reader can tell.
+                self._note(new, "asm changed", len(new.form.variant.statements) == 1, "operands", old.form, new.form)
+        elif old.opcode != new.opcode:
+            before, after = (self._spellings.key(tuple(each.opcode.split("."))) for each in (old, new))
+            self._note(new, "asm changed", before != after, "opcode", old.form, new.form)
+        elif old.id != new.id:
+            self._note(new, "id changed", False, None, old.id, new.id)
 
 
 def _nested(one: set[object], other: object) -> bool:
@@ -206,10 +174,6 @@ def _gate_change(old: Gate, new: Gate) -> str:
     later = any(name not in new.versions or new.versions[name] > version for name, version in old.entries)
     ended = new.removed is not None and (old.removed is None or new.removed < old.removed)
     return "gate narrowed" if later or ended else "gate widened"
-
-
-def _signature_cause(old: Signature, new: Signature) -> str:
-    return "name" if old.leaf.function != new.leaf.function else "tags" if old.key == new.key else "arguments"
 
 
 def _leeway(old: Signature, new: Signature) -> str:
@@ -237,23 +201,42 @@ def _covers(outer: Sequence[range], inner: Iterable[range]) -> bool:
 
 def _which(touched: Sequence[Form], everything: Sequence[Form]) -> str:
     """The few modifier values that all touched forms have and that narrow the others down most."""
-    variants = dict.fromkeys(form.variant for form in touched)
-    terms, left = [], list(everything)
-    allowed = {name: set(_column(touched, name)) for variant in variants for name in variant.product.slots}
-    while len(left) > len(touched) and len(terms) < 3 and allowed:
-        counts = {name: Counter(_column(left, name)) for name in allowed}
+    chosen, left = _by_variant(touched), _by_variant(everything)
+    allowed = {name: _tally(chosen, name).keys() for name in _names(chosen)}
+    terms: dict[str, str] = {}
+    while (size := sum(map(len, left.values()))) > len(touched) and len(terms) < 3 and allowed:
+        counts = {name: _tally(left, name) for name in allowed}
         sizes = {name: sum(counts[name][value] for value in allowed[name]) for name in allowed}
-        if sizes[name := min(sizes, key=sizes.__getitem__)] == len(left):
+        if sizes[name := min(sizes, key=sizes.__getitem__)] == size:
             break
         values = allowed.pop(name)
-        terms.append(_term(name, [value for value in counts[name] if value in values], counts[name]))
-        left = [form for form, value in zip(left, _column(left, name), strict=True) if value in values]
-    return " and ".join(terms)
+        terms[name] = _term(name, [value for value in counts[name] if value in values], counts[name])
+        left = {
+            variant: list(itertools.compress(rows, map(values.__contains__, _column(variant, rows, name))))
+            for variant, rows in left.items()
+        }
+    return " and ".join(terms[name] for name in _names(chosen) if name in terms)
 
 
-def _column(forms: Iterable[Form], name: str) -> list[str]:
-    """The slot's value in each form, empty where its variant lacks the slot."""
-    return [form.row[index] if (index := form.variant.product.columns.get(name)) is not None else "" for form in forms]
+def _by_variant(forms: Iterable[Form]) -> dict[Variant, list[Row]]:
+    found = defaultdict(list)
+    for form in forms:
+        found[form.variant].append(form.row)
+    return found
+
+
+def _names(variants: Iterable[Variant]) -> list[str]:
+    return list(dict.fromkeys(name for variant in variants for name in variant.product.slots))
+
+
+def _column(variant: Variant, rows: Sequence[Row], name: str) -> Iterable[str]:
+    """A slot's value in each row; empty if the variant lacks the slot."""
+    index = variant.product.columns.get(name)
+    return [""] * len(rows) if index is None else map(itemgetter(index), rows)
+
+
+def _tally(rows: Mapping[Variant, Sequence[Row]], name: str) -> Counter[str]:
+    return Counter(itertools.chain.from_iterable(_column(variant, rows[variant], name) for variant in rows))
 
 
 def _term(name: str, values: Sequence[str], among: Mapping[str, int]) -> str:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ptxgen.cxx.leaves import Leaf, kind, leaves
-from ptxgen.errors import InputError, located
+from ptxgen.errors import Invalid, located
 from ptxgen.review import operands
 from ptxgen.spec import syntax
-from ptxgen.spec.model import Form, Instruction, Line, Part, Ref, Variant
+from ptxgen.spec.model import Form, Instruction, Part, Ref, Variant
 from ptxgen.spec.operands import Operand
+from ptxgen.spec.product import Slot
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,9 @@ CallKey = tuple[str, tuple[str, ...]]  # a signature's key, and the tag objects 
 
 class Facts(NamedTuple):
     form: Form
+    id: str
+    opcode: str
+    effect: str
     calls: dict[CallKey, Signature]
 
 
@@ -44,13 +48,11 @@ def of_forms(instruction: Instruction | None) -> dict[str, Facts]:
     """By form id."""
     found: dict[str, Facts] = {}
     for variant in instruction.variants if instruction else ():
-        by_row = {row: Facts(Form(variant, row), {}) for row in variant.rows}
         with located(variant.where):
-            for identity, facts in zip(_ids(variant), by_row.values(), strict=True):
-                if (other := found.setdefault(identity, facts)) is not facts:
-                    raise InputError.of(
-                        f"the form {identity} is also specified at {other.form.variant.where}", variant.where
-                    )
+            by_row = {each.form.row: each for each in without_calls(variant)}
+            for each in by_row.values():
+                if (other := found.setdefault(each.id, each)) is not each:
+                    raise Invalid(f"the form {each.id} is also specified at {other.form.variant.where}")
             for leaf in leaves(variant):
                 signature = _signature(leaf)
                 for row, tags in zip(leaf.rows, _tags(leaf), strict=True):
@@ -58,16 +60,17 @@ def of_forms(instruction: Instruction | None) -> dict[str, Facts]:
     return found
 
 
-def _ids(variant: Variant) -> Iterator[str]:
-    """`Form.id` of each row. Each piece is spelled once for each of its values, which is many times faster."""
+def without_calls(variant: Variant) -> Iterator[Facts]:
+    """Each piece of an id is spelled once for each of its values, which is many times faster than `Form.id`."""
     rows, columns = variant.rows, []
     for piece in (*variant.lead.opcode, None):
         names = set(variant.unspelled) if piece is None else _names(variant, piece)
         keys = list(map(variant.reads(names), rows))
         texts = {key: _text(Form(variant, row), piece) for key, row in dict(zip(keys, rows, strict=True)).items()}
         columns.append(map(texts.__getitem__, keys))
-    start = f"{variant.instruction}:" * variant.is_snippet
-    return (start + "".join(parts) for parts in zip(*columns, strict=True))
+    start, effect = f"{variant.instruction}:" * variant.is_snippet, variant.product.columns["effect"]
+    for row, opcode, end in zip(rows, map("".join, zip(*columns[:-1], strict=True)), columns[-1], strict=True):
+        yield Facts(Form(variant, row), start + opcode + end, opcode, row[effect], {})
 
 
 def _names(variant: Variant, piece: syntax.Piece) -> set[str]:
@@ -103,10 +106,15 @@ def _signature(leaf: Leaf) -> Signature:
 
     arguments = [shape(each) if isinstance(each, Operand) else "tag" for each in leaf.arguments]
     key = f"{shape(leaf.result) if leaf.result else ''} {leaf.function}({','.join(arguments)})"
-    return Signature(leaf, key, _wiring(leaf, leaf.lines))
+    return Signature(leaf, key, _wiring(leaf))
 
 
-def _wiring(leaf: Leaf, lines: Sequence[Line]) -> str:
+def _wiring(leaf: Leaf) -> str:
+    lines = leaf.lines
+    if len(lines) > 1:  # every tag stays open, whether or not it has several values
+        lines = leaf.form.lines(
+            frozenset(each.name for each in (*leaf.arguments, *leaf.hints) if isinstance(each, Slot))
+        )
     places = {each.name: f"${n}" for n, each in enumerate(leaf.arguments) if isinstance(each, Operand)}
     places |= {leaf.result.name: "$result"} if leaf.result else {}
 

@@ -151,14 +151,11 @@ class Finder:
         def spell(operand: Operand) -> str:
             if operand.role != "imm":
                 return names.identifier(operand.name)
-            value = spelled.immediates.get(operand.name, ptx_text.integer(given.get(operand.name, "")))
-            return (
-                operand.name.upper()
-                if value is None
-                else hex(value)
-                if "0x" in given.get(operand.name, "")
-                else str(value)
-            )
+            written = given.get(operand.name, "")
+            value = spelled.immediates.get(operand.name, ptx_text.integer(written) if written else operand.default)
+            if value is None:
+                return operand.name.upper()
+            return hex(value) if "0x" in written else str(value)
 
         call, result = calls.call(site, spell), site.leaf.result
         return Match(

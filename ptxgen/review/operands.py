@@ -50,6 +50,8 @@ def _pairs(pattern: str, text: str) -> list[tuple[str, str]] | None:
     if pattern[0] in "[{":
         if text[0] != pattern[0] or text.partition("].")[2] != pattern.partition("].")[2]:
             return None
+        if pattern[0] == "{":  # a list that the spec puts together from several operands
+            return []
         inner = [ptx_text.split_operands(each[1:]) for each in (pattern, text)]
     elif "|" in pattern + text:
         inner = [tuple(filter(None, map(str.strip, each.split("|")))) for each in (pattern, text)]

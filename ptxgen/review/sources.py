@@ -63,9 +63,7 @@ def sides(old: str | Path, new: str | Path | None, settings: Settings, scratch: 
     tracked = _tracked(settings, _is_folder(old) and (new is None or _is_folder(new)))
     shared = (bundled.SPECS,) if settings.bundled and settings.specs else ()
     before = _side(old, tracked, shared, scratch / "old")
-    after = (
-        Side("the working tree", (*shared, *tracked)) if new is None else _side(new, tracked, shared, scratch / "new")
-    )
+    after = Side("working tree", (*shared, *tracked)) if new is None else _side(new, tracked, shared, scratch / "new")
     return before, after
 
 

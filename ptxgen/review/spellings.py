@@ -23,6 +23,7 @@ class _RuleSpec(schema.Closed):
     unless: schema.Words = Field([])
     default: schema.Words = Field([])
     same: dict[str, schema.Words] = Field({})
+    first: schema.Name | None = None
     note: schema.Text | None = None
 
 
@@ -40,6 +41,7 @@ class _Rule:
     unless: frozenset[str]
     defaults: Words
     same: Mapping[str, str]  # each other spelling, with the one that stands for all
+    first: str | None  # `same` holds only for the first word of this kind
     note: str
 
     def concerns(self, root: str) -> bool:
@@ -79,6 +81,7 @@ class Spellings:
                 frozenset(schema.words(each.unless)),
                 tuple(schema.words(each.default)),
                 {other: word for word, others in each.same.items() for other in schema.words(others)},
+                each.first,
                 each.note or "",
             )
             for each in spec.spellings
@@ -101,7 +104,9 @@ class Spellings:
         pairs = [(word, word) for word in words]
         for rule in self._concerning(words[0]):
             if rule.applies(words):
-                pairs = [(rule.same.get(usual, usual), word) for usual, word in pairs]
+                places = [n for n, (_, word) in enumerate(pairs) if not rule.first or self.kind(word) == rule.first]
+                for n in places[:1] if rule.first else places:
+                    pairs[n] = rule.same.get(pairs[n][0], pairs[n][0]), pairs[n][1]
                 for default in rule.defaults:
                     # A default beside a rival, as in ld.weak.acquire, is a mistake and has to stay visible.
                     kind = self.kind(default)

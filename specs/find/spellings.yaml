@@ -3,7 +3,7 @@ format: 1
 
 # Modifiers may come in any order, except that those of one of these kinds keep theirs. Values are regular expressions.
 ordered:
-  type: pred [bsuf]\d+(x\d+)?(_p\d+)? (bf|tf)\d+(x\d+)? u?e\dm\d(x\d+)? s\df\d(x\d+)?
+  type: pred [bsuf]\d+(x\d+)?(_p\d+)? (bf|tf)\d+(x\d+)? u?e\dm\d\w* s\df\d(x\d+)?
   space: global shared(::\w+)? local const param(::\w+)?
   layout: row col
   eviction: L2::evict_\w+
@@ -14,11 +14,15 @@ exclusive:
   scope: cta cluster gpu sys gl
   rounding: r[nzmps]i? rna
   mode: tile(::\w+)? im2col\w*(::\w+)*
+  cache: ca cg cs lu cv wb wt
+  L1_eviction: L1::\w+
+  prefetch: L2::\d+B
   vector: v\d+
   collector: collector::a::\w+
 
 # `opcodes` limits an entry to opcodes with that first word that also have the others, and `unless` leaves out those
-# with a modifier. A `default` may be written or not. `same` lists other spellings of a modifier.
+# with a modifier. A `default` may be written or not. `same` lists other spellings of a modifier; with `first`, that is
+# so only for the first modifier of that kind.
 spellings:
   - same: {shared: "shared::cta"}
   - opcodes: ld isspacep cvta prefetch
@@ -50,13 +54,17 @@ spellings:
   - opcodes: bar barrier
     default: cta
 
-  # Where only global memory is legal, a generic address has to point there.
+  # Where only one state space is legal, a generic address has to point there.
   - opcodes: ld.L2::cache_hint st.L2::cache_hint atom.L2::cache_hint red.L2::cache_hint
       ld.v8 st.v8 ld.v4.b64 ld.v4.u64 ld.v4.s64 ld.v4.f64 st.v4.b64 st.v4.u64 st.v4.s64 st.v4.f64
       atom.v2 atom.v4 atom.v8 red.v2 red.v4 red.v8 ld.mmio st.mmio
-      multimem.ld_reduce multimem.st multimem.red
+      st.async.release red.async.release multimem.ld_reduce multimem.st multimem.red
     default: global
     note: This form works on global memory alone, so the same pointer serves with or without .global.
+
+  - opcodes: tcgen05.commit st.async.mbarrier::complete_tx::bytes red.async.mbarrier::complete_tx::bytes
+    default: shared::cluster
+    note: A generic address has to lie in shared memory here, and the wrapper takes a plain pointer too.
 
   # Other defaults.
   - opcodes: cp.tensor multimem.tensor applypriority.tensor
@@ -86,11 +94,14 @@ spellings:
 
   # Instructions that only move bits, whatever type they name.
   - opcodes: ld ldu st mov selp multimem.st
-    same:
+    same: &bits
       b8: u8 s8
       b16: u16 s16 f16 bf16
       b32: u32 s32 f32 f16x2 bf16x2
       b64: u64 s64 f64
+  - opcodes: slct
+    first: type
+    same: *bits
   - opcodes: ld.s8 ld.s16 ldu.s8 ldu.s16
     same: {s8: s8, s16: s16}
     note: Into a wider register, a signed load extends the sign. Load a signed type and let C++ widen it.
