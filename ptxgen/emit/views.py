@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os.path
+import itertools
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,8 +18,10 @@ from ptxgen.spec.product import Slot
 from ptxgen.spec.synopsis import synopsis
 
 WIDTH = 96
-OPEN_SIGNATURES = 8  # of one variant; a page folds the rest away
+OPEN_LINES = 20  # of one variant's signatures; a page folds the rest away
 VARIANTS_WITHOUT_HEADINGS = 3
+# Where a line of syntax may be broken: after a space, or before a modifier or an optional part.
+_BREAK = re.compile(r"(?<= )(?<!\{, )|(?=\{[.,])|(?<!\{)(?=\.)")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ class View:
         """The parts under headings: a group's name, or in a long list what the names of the functions start with."""
         stem, sections = self.lowered.instruction.stem, dict[str, list[Part]]()
         for part in self.parts:
-            shared = "_".join(os.path.commonprefix([name.split("_") for name in part.functions]))
+            columns = zip(*(name.split("_") for name in part.functions), strict=False)
+            shared = "_".join(words[0] for words in itertools.takewhile(lambda words: len(set(words)) == 1, columns))
             if part.variant.group:
                 title = part.variant.group.replace("_", " ")
                 title = title if re.search("[0-9A-Z]", title) else title.capitalize()
@@ -106,7 +109,7 @@ def view(lowered: Lowered) -> View:
 def _part(variant: Variant, wrappers: Sequence[Wrapper], summary: str) -> Part:
     wording, found = Wording(variant), synopsis(variant, variant.rows)
     rules, (needs, further) = wording.rules(), wording.needs()
-    syntax = [line for each in found.statements for line in _filled(re.split(r"(?<= )|(?=\{\.)|(?<!\{)(?=\.)", each))]
+    syntax = [line for each in found.statements for line in _filled(_BREAK.split(each))]
     syntax += [line for name, values in found.legend for line in _wrapped(f"{name}: {' '.join(values)}", "  ", "    ")]
     return Part(
         variant,
@@ -122,8 +125,8 @@ def _part(variant: Variant, wrappers: Sequence[Wrapper], summary: str) -> Part:
 
 def _signatures(wrappers: Sequence[Wrapper]) -> tuple[list[str], list[str]]:
     """Of functions whose overloads differ only in scalar types, one is spelled out and the others are named."""
-    if len(wrappers) <= OPEN_SIGNATURES:
-        return _prototypes(wrappers), []
+    if len(wrappers) <= OPEN_LINES and len(every := _joined(list(map(_prototype, wrappers)))) <= OPEN_LINES:
+        return every, []
     overloads: dict[str, list[Wrapper]] = {}
     for wrapper in wrappers:
         overloads.setdefault(wrapper.name, []).append(wrapper)
@@ -131,24 +134,29 @@ def _signatures(wrappers: Sequence[Wrapper]) -> tuple[list[str], list[str]]:
     for name, found in overloads.items():
         shape = str([(each.signature.result, each.signature.declarations) for each in found])
         alike.setdefault(re.sub(r"\b(u?int[0-9]+_t|float|double)\b", "", shape), []).append(name)
-    spelled = [wrapper for first, *_ in alike.values() for wrapper in overloads[first]]
-    shown, more = _prototypes(spelled[:OPEN_SIGNATURES]), _prototypes(spelled[OPEN_SIGNATURES:])
-    for first, *others in alike.values():
-        more += _wrapped(f"Like {first}: {' '.join(others)}", "// ", "//   ") if others else []
-    return (shown + more, []) if len(more) <= OPEN_SIGNATURES // 2 else (shown, more)
+    spelled = [_prototype(wrapper) for first, *_ in alike.values() for wrapper in overloads[first]]
+    names = [_wrapped(f"Like {first}: {' '.join(rest)}", "// ", "//   ") for first, *rest in alike.values() if rest]
+    if len(every := _joined(spelled + names)) <= OPEN_LINES + OPEN_LINES // 4:
+        return every, []
+    fitting = sum(total <= OPEN_LINES * 2 // 3 for total in itertools.accumulate(map(len, spelled))) or 1
+    return _joined(spelled[:fitting]), _joined(spelled[fitting:] + names)
 
 
-def _prototypes(wrappers: Iterable[Wrapper]) -> list[str]:
+def _joined(blocks: Sequence[list[str]]) -> list[str]:
+    """With blank lines between them, unless most are one line."""
+    apart = [""] * (2 * sum(len(block) > 1 for block in blocks) > len(blocks))
+    return [line for block in blocks for line in [*apart, *block]][len(apart) :]
+
+
+def _prototype(wrapper: Wrapper) -> list[str]:
     """Without the template parameters that the arguments always tell."""
-    lines = []
-    for wrapper in wrappers:
-        found = wrapper.signature
-        named = [each for each in found.template if re.match(r"int \w+Imm\b|class Result\b", each)]
-        if named:
-            lines += _call("template <", named, ">")
-        declarations = [re.sub(r"detail::|/\*|\*/", "", each) for each in (found.result, *found.declarations)]
-        lines += _call(f"{declarations[0]} {wrapper.name}(", declarations[1:], ");")
-    return lines
+    found = wrapper.signature
+    named = [each for each in found.template if re.match(r"int \w+Imm\b|class Result\b", each)]
+    result, *declarations = (re.sub(r"detail::|/\*|\*/", "", each) for each in (found.result, *found.declarations))
+    return [
+        *(_call("template <", named, ">") if named else ()),
+        *_call(f"{result} {wrapper.name}(", declarations, ");"),
+    ]
 
 
 def _call(head: str, items: Sequence[str], tail: str) -> Iterator[str]:

@@ -31,9 +31,12 @@ class Wording:
             when, then = self._choices(rule.when), self._choices(rule.then)
             if rule.where != self.variant.where and when and then != [{}]:
                 said.setdefault(self._words(then), []).extend(when)
-        return [
-            f"Never {self._words(when)}." if not then else f"{self._with(when)}: {then}." for then, when in said.items()
-        ]
+        return [self._rule(when, then) for then, when in said.items()]
+
+    def _rule(self, when: Choices, then: str) -> str:
+        if not then:
+            return f"There is no form with {self._words(when)}."
+        return f"There must be {then}." if {} in when else f"With {self._words(when)}, there must be {then}."
 
     def needs(self) -> tuple[str, list[str]]:
         """What some form needs at least, and what modifiers add to that."""
@@ -46,7 +49,8 @@ class Wording:
             if targets.meet((base, each.gate)) != base and (found := list(filter(variant.test(each.when), rows))):
                 gate = targets.join(map(variant.gate_of, found))
                 said.setdefault(targets.describe(gate), []).extend(self._choices(each.when))
-        return targets.describe(base), [f"{self._with(when)}: {gate}." for gate, when in said.items()]
+        said.pop(targets.describe(base), None)
+        return targets.describe(base), [f"With {self._words(when)}: {gate}." for gate, when in said.items()]
 
     def definitions(self) -> Iterator[str]:
         """The derived values that were mentioned so far and that the syntax does not show."""
@@ -114,9 +118,6 @@ class Wording:
             if all(allowed.values()):
                 choices.append({name: v for name, v in allowed.items() if len(v) < len(self._domain(name))})
         return [{}] if {} in choices else choices
-
-    def _with(self, choices: Choices) -> str:
-        return "Always" if {} in choices else f"With {self._words(choices)}"
 
     def _words(self, choices: Choices) -> str:
         single: dict[str, set[str]] = {}

@@ -5,9 +5,7 @@
    abs{.ftz}.<type> d, a;
      type: .f32 .f64
 
-**Rules**
-
-* With ``.ftz``: ``.f32``.
+* With ``.ftz``, there must be ``.f32``.
 
 .. code-block:: cpp
 

@@ -20,9 +20,7 @@
    abs{.ftz}.<type> d, a;
      type: .f32 .f64
 
-**Rules**
-
-* With ``.ftz``: ``.f32``.
+* With ``.ftz``, there must be ``.f32``.
 
 .. code-block:: cpp
 
@@ -38,9 +36,7 @@
    abs{.ftz}.<type> d, a;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-**Rules**
-
-* With ``.ftz``: ``.f16 | .f16x2``.
+* With ``.ftz``, there must be ``.f16 | .f16x2``.
 
 .. code-block:: cpp
 

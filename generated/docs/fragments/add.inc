@@ -7,15 +7,20 @@
    add{.sat}.<type> d, a, b;
      type: .u16 .u32 .u64 .s16 .s32 .s64 .u16x2 .s16x2 .u8x4 .s8x4
 
-**Rules**
-
-* With ``.sat``: ``.u32 | .s32 | .u16x2 | .s16x2 | .u8x4 | .s8x4``.
+* With ``.sat``, there must be ``.u32 | .s32 | .u16x2 | .s16x2 | .u8x4 | .s8x4``.
 
 .. code-block:: cpp
 
    AType add(AType a, BType b);
-   // Like add: add_u16x2 add_s16x2 add_u8x4 add_s8x4 add_sat add_sat_u16x2 add_sat_s16x2
-   //   add_sat_u8x4 add_sat_s8x4
+   AType add_u16x2(AType a, BType b);
+   AType add_s16x2(AType a, BType b);
+   AType add_u8x4(AType a, BType b);
+   AType add_s8x4(AType a, BType b);
+   AType add_sat(AType a, BType b);
+   AType add_sat_u16x2(AType a, BType b);
+   AType add_sat_s16x2(AType a, BType b);
+   AType add_sat_u8x4(AType a, BType b);
+   AType add_sat_s8x4(AType a, BType b);
 
 **Needs** any target.
 
@@ -30,31 +35,18 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f32x2 .f64
 
-**Rules**
-
-* With ``.ftz``: ``.f32 | .f32x2``.
-* With ``.sat``: ``.f32``.
+* With ``.ftz``, there must be ``.f32 | .f32x2``.
+* With ``.sat``, there must be ``.f32``.
 
 .. code-block:: cpp
 
    AType add(AType a, BType b);
    float add_ftz(float a, float b);
-
-.. raw:: html
-
-   <details><summary>More: 30 functions in all</summary>
-
-.. code-block:: text
-
    // Like add: add_sat add_f32x2 add_ftz_f32x2 add_rn add_rn_f32x2 add_rn_ftz_f32x2 add_rz
    //   add_rz_f32x2 add_rz_ftz_f32x2 add_rm add_rm_f32x2 add_rm_ftz_f32x2 add_rp add_rp_f32x2
    //   add_rp_ftz_f32x2
    // Like add_ftz: add_ftz_sat add_rn_sat add_rn_ftz add_rn_ftz_sat add_rz_sat add_rz_ftz
    //   add_rz_ftz_sat add_rm_sat add_rm_ftz add_rm_ftz_sat add_rp_sat add_rp_ftz add_rp_ftz_sat
-
-.. raw:: html
-
-   </details>
 
 **Needs** any target.
 
@@ -67,17 +59,30 @@
    add{.rn}{.ftz}{.sat}.<type> d, a, b;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-**Rules**
-
-* With ``.ftz`` or ``.sat``: ``.f16 | .f16x2``.
+* With ``.ftz`` or ``.sat``, there must be ``.f16 | .f16x2``.
 
 .. code-block:: cpp
 
    AType add_f16(AType a, BType b);
-   // Like add_f16: add_f16x2 add_bf16 add_bf16x2 add_sat_f16 add_sat_f16x2 add_ftz_f16
-   //   add_ftz_f16x2 add_ftz_sat_f16 add_ftz_sat_f16x2 add_rn_f16 add_rn_f16x2 add_rn_bf16
-   //   add_rn_bf16x2 add_rn_sat_f16 add_rn_sat_f16x2 add_rn_ftz_f16 add_rn_ftz_f16x2
-   //   add_rn_ftz_sat_f16 add_rn_ftz_sat_f16x2
+   AType add_f16x2(AType a, BType b);
+   AType add_bf16(AType a, BType b);
+   AType add_bf16x2(AType a, BType b);
+   AType add_sat_f16(AType a, BType b);
+   AType add_sat_f16x2(AType a, BType b);
+   AType add_ftz_f16(AType a, BType b);
+   AType add_ftz_f16x2(AType a, BType b);
+   AType add_ftz_sat_f16(AType a, BType b);
+   AType add_ftz_sat_f16x2(AType a, BType b);
+   AType add_rn_f16(AType a, BType b);
+   AType add_rn_f16x2(AType a, BType b);
+   AType add_rn_bf16(AType a, BType b);
+   AType add_rn_bf16x2(AType a, BType b);
+   AType add_rn_sat_f16(AType a, BType b);
+   AType add_rn_sat_f16x2(AType a, BType b);
+   AType add_rn_ftz_f16(AType a, BType b);
+   AType add_rn_ftz_f16x2(AType a, BType b);
+   AType add_rn_ftz_sat_f16(AType a, BType b);
+   AType add_rn_ftz_sat_f16x2(AType a, BType b);
 
 **Needs** sm_53 or later with PTX 4.2.
 
@@ -96,10 +101,25 @@ Widens ``a`` to single precision, then adds ``b``.
 .. code-block:: cpp
 
    float add_f32_f16(AType a, float b);
-   // Like add_f32_f16: add_f32_bf16 add_sat_f32_f16 add_sat_f32_bf16 add_rn_f32_f16
-   //   add_rn_f32_bf16 add_rn_sat_f32_f16 add_rn_sat_f32_bf16 add_rz_f32_f16 add_rz_f32_bf16
-   //   add_rz_sat_f32_f16 add_rz_sat_f32_bf16 add_rm_f32_f16 add_rm_f32_bf16 add_rm_sat_f32_f16
-   //   add_rm_sat_f32_bf16 add_rp_f32_f16 add_rp_f32_bf16 add_rp_sat_f32_f16 add_rp_sat_f32_bf16
+   float add_f32_bf16(AType a, float b);
+   float add_sat_f32_f16(AType a, float b);
+   float add_sat_f32_bf16(AType a, float b);
+   float add_rn_f32_f16(AType a, float b);
+   float add_rn_f32_bf16(AType a, float b);
+   float add_rn_sat_f32_f16(AType a, float b);
+   float add_rn_sat_f32_bf16(AType a, float b);
+   float add_rz_f32_f16(AType a, float b);
+   float add_rz_f32_bf16(AType a, float b);
+   float add_rz_sat_f32_f16(AType a, float b);
+   float add_rz_sat_f32_bf16(AType a, float b);
+   float add_rm_f32_f16(AType a, float b);
+   float add_rm_f32_bf16(AType a, float b);
+   float add_rm_sat_f32_f16(AType a, float b);
+   float add_rm_sat_f32_bf16(AType a, float b);
+   float add_rp_f32_f16(AType a, float b);
+   float add_rp_f32_bf16(AType a, float b);
+   float add_rp_sat_f32_f16(AType a, float b);
+   float add_rp_sat_f32_bf16(AType a, float b);
 
 **Needs** sm_100 or later with PTX 8.6.
 
@@ -114,10 +134,15 @@ Widens the pair ``a`` to single precision, then adds ``b``.
 .. code-block:: cpp
 
    BType add_f32x2_f16x2_f32x2(AType a, BType b);
-   // Like add_f32x2_f16x2_f32x2: add_f32x2_bf16x2_f32x2 add_rn_f32x2_f16x2_f32x2
-   //   add_rn_f32x2_bf16x2_f32x2 add_rz_f32x2_f16x2_f32x2 add_rz_f32x2_bf16x2_f32x2
-   //   add_rm_f32x2_f16x2_f32x2 add_rm_f32x2_bf16x2_f32x2 add_rp_f32x2_f16x2_f32x2
-   //   add_rp_f32x2_bf16x2_f32x2
+   BType add_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType add_rn_f32x2_f16x2_f32x2(AType a, BType b);
+   BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType add_rz_f32x2_f16x2_f32x2(AType a, BType b);
+   BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType add_rm_f32x2_f16x2_f32x2(AType a, BType b);
+   BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType add_rp_f32x2_f16x2_f32x2(AType a, BType b);
+   BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
 
@@ -132,6 +157,7 @@ Adds single-precision pairs, and narrows the result toward zero.
 
    template <class Result = uint32_t>
    Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
+
    template <class Result = uint32_t>
    Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
@@ -151,13 +177,6 @@ Adds four narrow floats at once, rounding to 8-bit floats.
 
    AType add_e5m2x4_e5m2x4(AType a, BType b);
    BType add_e5m2x4_e4m3x4(AType a, BType b);
-
-.. raw:: html
-
-   <details><summary>More: 56 functions in all</summary>
-
-.. code-block:: text
-
    // Like add_e5m2x4_e5m2x4: add_e4m3x4_e4m3x4 add_satfinite_e5m2x4_e5m2x4
    //   add_satfinite_e4m3x4_e4m3x4 add_rn_e5m2x4_e5m2x4 add_rn_e4m3x4_e4m3x4
    //   add_rn_satfinite_e5m2x4_e5m2x4 add_rn_satfinite_e4m3x4_e4m3x4
@@ -177,10 +196,6 @@ Adds four narrow floats at once, rounding to 8-bit floats.
    //   add_rn_satfinite_e4m3x4_e5m2x4 add_rn_satfinite_e4m3x4_e3m2x4
    //   add_rn_satfinite_e4m3x4_e2m3x4 add_rn_satfinite_e4m3x4_e2m1x4
    //   add_rn_satfinite_e4m3x4_e2m1p4x4 add_rn_satfinite_e4m3x4_ue8m0x4
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_100a or sm_103a with PTX 9.4.
 

@@ -5,15 +5,20 @@
    add{.sat}.<type> d, a, b;
      type: .u16 .u32 .u64 .s16 .s32 .s64 .u16x2 .s16x2 .u8x4 .s8x4
 
-**Rules**
-
-* With ``.sat``: ``.u32 | .s32 | .u16x2 | .s16x2 | .u8x4 | .s8x4``.
+* With ``.sat``, there must be ``.u32 | .s32 | .u16x2 | .s16x2 | .u8x4 | .s8x4``.
 
 .. code-block:: cpp
 
    AType add(AType a, BType b);
-   // Like add: add_u16x2 add_s16x2 add_u8x4 add_s8x4 add_sat add_sat_u16x2 add_sat_s16x2
-   //   add_sat_u8x4 add_sat_s8x4
+   AType add_u16x2(AType a, BType b);
+   AType add_s16x2(AType a, BType b);
+   AType add_u8x4(AType a, BType b);
+   AType add_s8x4(AType a, BType b);
+   AType add_sat(AType a, BType b);
+   AType add_sat_u16x2(AType a, BType b);
+   AType add_sat_s16x2(AType a, BType b);
+   AType add_sat_u8x4(AType a, BType b);
+   AType add_sat_s8x4(AType a, BType b);
 
 **Needs** any target.
 

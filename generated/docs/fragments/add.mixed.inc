@@ -11,10 +11,25 @@ Widens ``a`` to single precision, then adds ``b``.
 .. code-block:: cpp
 
    float add_f32_f16(AType a, float b);
-   // Like add_f32_f16: add_f32_bf16 add_sat_f32_f16 add_sat_f32_bf16 add_rn_f32_f16
-   //   add_rn_f32_bf16 add_rn_sat_f32_f16 add_rn_sat_f32_bf16 add_rz_f32_f16 add_rz_f32_bf16
-   //   add_rz_sat_f32_f16 add_rz_sat_f32_bf16 add_rm_f32_f16 add_rm_f32_bf16 add_rm_sat_f32_f16
-   //   add_rm_sat_f32_bf16 add_rp_f32_f16 add_rp_f32_bf16 add_rp_sat_f32_f16 add_rp_sat_f32_bf16
+   float add_f32_bf16(AType a, float b);
+   float add_sat_f32_f16(AType a, float b);
+   float add_sat_f32_bf16(AType a, float b);
+   float add_rn_f32_f16(AType a, float b);
+   float add_rn_f32_bf16(AType a, float b);
+   float add_rn_sat_f32_f16(AType a, float b);
+   float add_rn_sat_f32_bf16(AType a, float b);
+   float add_rz_f32_f16(AType a, float b);
+   float add_rz_f32_bf16(AType a, float b);
+   float add_rz_sat_f32_f16(AType a, float b);
+   float add_rz_sat_f32_bf16(AType a, float b);
+   float add_rm_f32_f16(AType a, float b);
+   float add_rm_f32_bf16(AType a, float b);
+   float add_rm_sat_f32_f16(AType a, float b);
+   float add_rm_sat_f32_bf16(AType a, float b);
+   float add_rp_f32_f16(AType a, float b);
+   float add_rp_f32_bf16(AType a, float b);
+   float add_rp_sat_f32_f16(AType a, float b);
+   float add_rp_sat_f32_bf16(AType a, float b);
 
 **Needs** sm_100 or later with PTX 8.6.
 
@@ -29,10 +44,15 @@ Widens the pair ``a`` to single precision, then adds ``b``.
 .. code-block:: cpp
 
    BType add_f32x2_f16x2_f32x2(AType a, BType b);
-   // Like add_f32x2_f16x2_f32x2: add_f32x2_bf16x2_f32x2 add_rn_f32x2_f16x2_f32x2
-   //   add_rn_f32x2_bf16x2_f32x2 add_rz_f32x2_f16x2_f32x2 add_rz_f32x2_bf16x2_f32x2
-   //   add_rm_f32x2_f16x2_f32x2 add_rm_f32x2_bf16x2_f32x2 add_rp_f32x2_f16x2_f32x2
-   //   add_rp_f32x2_bf16x2_f32x2
+   BType add_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType add_rn_f32x2_f16x2_f32x2(AType a, BType b);
+   BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType add_rz_f32x2_f16x2_f32x2(AType a, BType b);
+   BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType add_rm_f32x2_f16x2_f32x2(AType a, BType b);
+   BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType add_rp_f32x2_f16x2_f32x2(AType a, BType b);
+   BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
 
@@ -47,6 +67,7 @@ Adds single-precision pairs, and narrows the result toward zero.
 
    template <class Result = uint32_t>
    Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
+
    template <class Result = uint32_t>
    Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 

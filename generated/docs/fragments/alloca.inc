@@ -9,6 +9,7 @@
 
    template <int AlignmentImm = 8>
    uint32_t alloca_u32(uint32_t size, n32_t<AlignmentImm> alignment = {});
+
    template <int AlignmentImm = 8>
    uint64_t alloca_u64(uint64_t size, n32_t<AlignmentImm> alignment = {});
 

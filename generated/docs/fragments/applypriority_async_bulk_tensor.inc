@@ -9,47 +9,55 @@
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      attributes: .override::global_dim .override::global_dim_stride
 
-**Rules**
-
-* With ``.tile::gather4``: ``.2d``.
-* With ``.im2col | .im2col::w | .im2col::w::128``: ``.3d | .4d | .5d``.
-* With ``sizes``: ``base`` and ``.tile``.
+* With ``.tile::gather4``, there must be ``.2d``.
+* With ``.im2col | .im2col::w | .im2col::w::128``, there must be ``.3d | .4d | .5d``.
+* With ``sizes``, there must be ``base`` and ``.tile``.
 
 .. code-block:: cpp
 
    void applypriority_async_bulk_tensor_L2_evict_normal(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount]);
+
    void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount]);
+
    void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]);
+
    void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount]);
+
    void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(space_t<Space>,
        const void* map, const int32_t (&coords)[5]);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (10 functions in all)</summary>
+
+.. code-block:: text
+
    void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[5]);
+
    void applypriority_async_bulk_tensor_im2col_L2_evict_normal(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]);
+
    void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[OffsetsCount]);
 
-.. raw:: html
-
-   <details><summary>More: 10 functions in all</summary>
-
-.. code-block:: text
-
    void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]);
+
    void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[2]);
+
    // Like applypriority_async_bulk_tensor_im2col_w_L2_evict_normal:
    //   applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal
+
    // Like applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override:
    //   applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override
 

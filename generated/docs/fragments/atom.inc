@@ -11,14 +11,12 @@
      op: .add .min .max .inc .dec .and .or .xor .exch
      type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64 .b128
 
-**Rules**
-
-* With ``.L2::cache_hint``: no ``.shared | .shared::cluster``.
-* With ``.add``: ``.u32 | .s32 | .u64 | .f32 | .f64``.
-* With ``.min | .max``: ``.u32 | .s32 | .u64 | .s64``.
-* With ``.inc | .dec``: ``.u32``.
-* With ``.and | .or | .xor``: ``.b32 | .b64``.
-* With ``.exch``: ``.b32 | .b64 | .b128``.
+* With ``.L2::cache_hint``, there must be no ``.shared | .shared::cluster``.
+* With ``.add``, there must be ``.u32 | .s32 | .u64 | .f32 | .f64``.
+* With ``.min | .max``, there must be ``.u32 | .s32 | .u64 | .s64``.
+* With ``.inc | .dec``, there must be ``.u32``.
+* With ``.and | .or | .xor``, there must be ``.b32 | .b64``.
+* With ``.exch``, there must be ``.b32 | .b64 | .b128``.
 
 .. code-block:: cpp
 
@@ -37,24 +35,31 @@
 
 .. raw:: html
 
-   <details><summary>More: 2 functions in all</summary>
+   <details><summary>More signatures and names (2 functions in all)</summary>
 
 .. code-block:: text
 
    pointee<AddrPtr> atom_L2_cache_hint(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
+
    pointee<AddrPtr> atom_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    pointee<AddrPtr> atom_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    pointee<AddrPtr> atom_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
+
    pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
@@ -85,18 +90,25 @@ Stores ``value`` if the memory holds the bits of ``expected``, and returns what 
 
    pointee<AddrPtr> atom(op_t<Op>, AddrPtr addr, pointee<AddrPtr> expected,
        pointee<AddrPtr> value);
+
    pointee<AddrPtr> atom(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> expected,
        pointee<AddrPtr> value);
+
    pointee<AddrPtr> atom(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> expected,
        pointee<AddrPtr> value);
+
    pointee<AddrPtr> atom(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> expected, pointee<AddrPtr> value);
+
    pointee<AddrPtr> atom(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> expected,
        pointee<AddrPtr> value);
+
    pointee<AddrPtr> atom(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> expected, pointee<AddrPtr> value);
+
    pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> expected, pointee<AddrPtr> value);
+
    pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> expected, pointee<AddrPtr> value);
 
@@ -113,95 +125,127 @@ Changes each element of a vector in global memory atomically, and gives back wha
 
 .. code-block:: text
 
-   atom{.<sem>}{.<scope>}{.global}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> d, [addr], value{,
-       policy};
+   atom{.<sem>}{.<scope>}{.global}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> d, [addr], value
+       {, policy};
      sem: .relaxed .acquire .release .acq_rel
      scope: .cta .cluster .gpu .sys
      op: .add .min .max
      vec: .v2 .v4 .v8
      type: .f32 .f16 .f16x2 .bf16 .bf16x2
 
-**Rules**
-
-* With ``.f32``: ``.add``.
-* With ``type`` other than ``.f32``: ``.noftz``.
-* With ``.v8``: ``.f16 | .bf16``.
+* With ``.f32``, there must be ``.add``.
+* With ``type`` other than ``.f32``, there must be ``.noftz``.
+* With ``.v8``, there must be ``.f16 | .bf16``.
 
 .. code-block:: cpp
 
    void atom(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]);
+
    void atom(space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
+
    void atom(scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
+
    void atom(scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
+
    void atom(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
+
    void atom(sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
+
    void atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
-   void atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
-       AddrPtr addr, const float (&value)[ValueCount]);
 
 .. raw:: html
 
-   <details><summary>More: 12 functions in all</summary>
+   <details><summary>More signatures and names (12 functions in all)</summary>
 
 .. code-block:: text
 
+   void atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
+       AddrPtr addr, const float (&value)[ValueCount]);
+
    void atom_L2_cache_hint(op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
+
    void atom_L2_cache_hint(space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
+
    void atom_L2_cache_hint(scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
+
    void atom_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
        AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
    void atom_L2_cache_hint(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
+
    void atom_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
+
    void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
+
    void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+
    void atom_noftz_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void atom_noftz_f16(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void atom_noftz_f16(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void atom_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void atom_noftz_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void atom_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount]);
+
    void atom_noftz_L2_cache_hint_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
+
    void atom_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
+
    void atom_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
+
    void atom_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
+
    void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
+
    void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
+
    void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
+
    void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
+
    // Like atom: atom_noftz
+
    // Like atom_L2_cache_hint: atom_noftz_L2_cache_hint
+
    // Like atom_noftz_f16: atom_noftz_f16x2 atom_noftz_bf16 atom_noftz_bf16x2
+
    // Like atom_noftz_L2_cache_hint_f16: atom_noftz_L2_cache_hint_f16x2
    //   atom_noftz_L2_cache_hint_bf16 atom_noftz_L2_cache_hint_bf16x2
 
@@ -225,9 +269,7 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
      space: .global .shared .shared::cluster
      type: .f16 .f16x2 .bf16 .bf16x2 .f32
 
-**Rules**
-
-* With ``.L2::cache_hint``: no ``.shared | .shared::cluster``.
+* With ``.L2::cache_hint``, there must be no ``.shared | .shared::cluster``.
 
 .. code-block:: cpp
 
@@ -243,54 +285,78 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
        pointee<AddrPtr> value);
    pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value);
+   float atom_noftz(op_t<Op>, AddrPtr addr, float value);
 
 .. raw:: html
 
-   <details><summary>More: 10 functions in all</summary>
+   <details><summary>More signatures and names (10 functions in all)</summary>
 
 .. code-block:: text
 
-   float atom_noftz(op_t<Op>, AddrPtr addr, float value);
    float atom_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
    float atom_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
+
    float atom_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
    float atom_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value);
+
    float atom_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
    float atom_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
+
    float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value);
+
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
+
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
    float atom_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy);
+
    float atom_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
+
    float atom_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
+
    float atom_noftz_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value, uint64_t policy);
+
    float atom_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
+
    float atom_noftz_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
+
    float atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
+
    float atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, float value, uint64_t policy);
+
    // Like atom_noftz_f16: atom_noftz_f16x2 atom_noftz_bf16 atom_noftz_bf16x2
+
    // Like atom_noftz_L2_cache_hint_f16: atom_noftz_L2_cache_hint_f16x2
    //   atom_noftz_L2_cache_hint_bf16 atom_noftz_L2_cache_hint_bf16x2
 

@@ -34,8 +34,10 @@ Gives one coordinate of the canceled cluster's first block.
 
    template <class Result = uint32_t>
    Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerType answer);
+
    template <class Result = uint32_t>
    Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerType answer);
+
    template <class Result = uint32_t>
    Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(AnswerType answer);
 

@@ -2,34 +2,51 @@
 
 .. code-block:: text
 
-   cp.async.ca.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}{,
-       policy};
+   cp.async.ca.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}
+       {, policy};
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
 .. code-block:: cpp
 
    template <int SizeImm>
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
+
    template <int SizeImm>
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+
    template <int SizeImm>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        uint64_t policy, Hints...);
+
    template <int SizeImm>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);
+
    template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size = {},
        Hints...);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (4 functions in all)</summary>
+
+.. code-block:: text
+
    template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, Hints...);
+
    template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, uint64_t policy, Hints...);
+
    template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -37,8 +54,8 @@
 
 .. code-block:: text
 
-   cp.async.cg.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}{,
-       policy};
+   cp.async.cg.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size{, valid}
+       {, policy};
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
 .. code-block:: cpp
@@ -46,25 +63,42 @@
    template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size = {},
        Hints...);
+
    template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, Hints...);
+
    template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, uint64_t policy, Hints...);
+
    template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (4 functions in all)</summary>
+
+.. code-block:: text
+
    template <int SizeImm = 16>
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
+
    template <int SizeImm = 16>
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+
    template <int SizeImm = 16>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        uint64_t policy, Hints...);
+
    template <int SizeImm = 16>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -72,20 +106,23 @@
 
 .. code-block:: text
 
-   cp.async.ca.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{,
-       policy};
+   cp.async.ca.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore
+       {, policy};
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
 .. code-block:: cpp
 
    template <int SizeImm>
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+
    template <int SizeImm>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);
+
    template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, Hints...);
+
    template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
@@ -94,8 +131,8 @@
 
 .. code-block:: text
 
-   cp.async.cg.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore{,
-       policy};
+   cp.async.cg.shared.global{.L2::cache_hint}{.<prefetch_size>} [dst], [src], size, ignore
+       {, policy};
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
 .. code-block:: cpp
@@ -103,11 +140,14 @@
    template <int SizeImm = 16>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, Hints...);
+
    template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
+
    template <int SizeImm = 16>
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+
    template <int SizeImm = 16>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);

@@ -12,6 +12,7 @@ Begins to copy a run of bytes from this block's shared memory to another block's
 
    void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
        BarrierPtr barrier);
+
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
        SrcPtr src, uint32_t size, BarrierPtr barrier);
 

@@ -3,8 +3,8 @@
 .. code-block:: text
 
    cp.async.bulk{.relaxed.<scope>}.<to>.global.mbarrier::complete_tx::bytes{.<multicast>}
-       {.<report_mechanism>}{.L2::cache_hint}{.b128} [dst], [src], size, [barrier]{, blocks}{,
-       policy};
+       {.<report_mechanism>}{.L2::cache_hint}{.b128} [dst], [src], size, [barrier]{, blocks}
+       {, policy};
      scope: .cta .cluster .gpu .sys
      to: .shared::cta .shared::cluster
      multicast: .multicast::cluster .multicast::cluster::32b
@@ -13,76 +13,96 @@
        .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80
        .mbarrier::report::validity::per_16bytes::8
 
-**Rules**
-
-* With ``<multicast>``: ``.shared::cluster``.
+* With ``<multicast>``, there must be ``.shared::cluster``.
 
 .. code-block:: cpp
 
    void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
        BarrierPtr barrier);
+
    void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* src, uint32_t size, BarrierPtr barrier);
+
    void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint16_t blocks);
+
    void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
+
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
        SrcPtr src, uint32_t size, BarrierPtr barrier);
+
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (4 functions in all)</summary>
+
+.. code-block:: text
+
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
        const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
+
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint16_t blocks);
 
-.. raw:: html
-
-   <details><summary>More: 4 functions in all</summary>
-
-.. code-block:: text
-
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        uint32_t size, BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        uint32_t size, BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
        uint64_t policy);
+
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+
    void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        uint32_t size, BarrierPtr barrier, uint32_t blocks);
+
    void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint32_t blocks);
+
    void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks);
+
    void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint32_t blocks);
+
    void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+
    void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+
    void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
        uint32_t blocks, uint64_t policy);
+
    void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src,
        uint32_t size, BarrierPtr barrier, uint32_t blocks, uint64_t policy);
@@ -109,12 +129,15 @@ Begins to copy a run of bytes, whose ends may lie outside the allocation, from g
 
    void cp_async_bulk_ignore_oob(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier);
+
    void cp_async_bulk_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
        BarrierPtr barrier);
+
    void cp_async_bulk_L2_cache_hint_ignore_oob(space_t<To>, space_t<From>, DstPtr dst,
        const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier,
        uint64_t policy);
+
    void cp_async_bulk_L2_cache_hint_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first,
        uint32_t skip_last, BarrierPtr barrier, uint64_t policy);

@@ -11,18 +11,25 @@ Begins to copy a run of bytes from shared to global memory.
 .. code-block:: cpp
 
    void cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size);
+
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
        SrcPtr src, uint32_t size);
+
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, void* dst, SrcPtr src,
        uint32_t size, uint64_t policy);
+
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        void* dst, SrcPtr src, uint32_t size, uint64_t policy);
+
    void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
        uint16_t byte_mask);
+
    void cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
        SrcPtr src, uint32_t size, uint16_t byte_mask);
+
    void cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
        uint32_t size, uint64_t policy, uint16_t byte_mask);
+
    void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        void* dst, SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask);
 

@@ -8,59 +8,73 @@
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      attributes: .override::global_dim .override::global_dim_stride
 
-**Rules**
-
-* With ``.tile::gather4``: ``.2d``.
-* With ``.im2col | .im2col::w | .im2col::w::128``: ``.3d | .4d | .5d``.
-* With ``sizes``: ``base`` and ``.tile``.
+* With ``.tile::gather4``, there must be ``.2d``.
+* With ``.im2col | .im2col::w | .im2col::w::128``, there must be ``.3d | .4d | .5d``.
+* With ``sizes``, there must be ``base`` and ``.tile``.
 
 .. code-block:: cpp
 
    void cp_async_bulk_prefetch_tensor_L2_evict_last(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount]);
+
    void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount]);
+
    void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]);
+
    void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount]);
+
    void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space_t<Space>, const void* map,
        const int32_t (&coords)[5]);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (20 functions in all)</summary>
+
+.. code-block:: text
+
    void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[5]);
+
    void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]);
+
    void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[OffsetsCount]);
 
-.. raw:: html
-
-   <details><summary>More: 20 functions in all</summary>
-
-.. code-block:: text
-
    void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]);
+
    void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[2]);
+
    // Like cp_async_bulk_prefetch_tensor_L2_evict_last: cp_async_bulk_prefetch_tensor_L2
+
    // Like cp_async_bulk_prefetch_tensor_L2_evict_last_override:
    //   cp_async_bulk_prefetch_tensor_L2_override
+
    // Like cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last:
    //   cp_async_bulk_prefetch_tensor_L2_tile_gather4
+
    // Like cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override:
    //   cp_async_bulk_prefetch_tensor_L2_tile_gather4_override
+
    // Like cp_async_bulk_prefetch_tensor_im2col_L2_evict_last:
    //   cp_async_bulk_prefetch_tensor_L2_im2col
+
    // Like cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override:
    //   cp_async_bulk_prefetch_tensor_L2_im2col_override
+
    // Like cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last:
    //   cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last
    //   cp_async_bulk_prefetch_tensor_L2_im2col_w cp_async_bulk_prefetch_tensor_L2_im2col_w_128
+
    // Like cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override:
    //   cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override
    //   cp_async_bulk_prefetch_tensor_L2_im2col_w_override
@@ -84,45 +98,55 @@
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      attributes: .override::global_dim .override::global_dim_stride
 
-**Rules** as above.
+The same rules hold as above.
 
 .. code-block:: cpp
 
    void cp_async_bulk_prefetch_tensor(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000);
+
    void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000);
+
    void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
        const SizesType (&sizes)[1], const int32_t (&coords)[1],
        uint64_t policy = 0x10f0000000000000);
+
    void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
        uint64_t policy = 0x10f0000000000000);
+
    void cp_async_bulk_prefetch_tensor_tile_gather4(space_t<Space>, const void* map,
        const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (10 functions in all)</summary>
+
+.. code-block:: text
+
    void cp_async_bulk_prefetch_tensor_tile_gather4_override(space_t<Space>, const void* map,
        const void* base, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000);
+
    void cp_async_bulk_prefetch_tensor_im2col(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
        uint64_t policy = 0x10f0000000000000);
+
    void cp_async_bulk_prefetch_tensor_im2col_override(space_t<Space>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000);
 
-.. raw:: html
-
-   <details><summary>More: 10 functions in all</summary>
-
-.. code-block:: text
-
    void cp_async_bulk_prefetch_tensor_im2col_w(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
        uint64_t policy = 0x10f0000000000000);
+
    void cp_async_bulk_prefetch_tensor_im2col_w_override(space_t<Space>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
        uint64_t policy = 0x10f0000000000000);
+
    // Like cp_async_bulk_prefetch_tensor_im2col_w: cp_async_bulk_prefetch_tensor_im2col_w_128
+
    // Like cp_async_bulk_prefetch_tensor_im2col_w_override:
    //   cp_async_bulk_prefetch_tensor_im2col_w_128_override
 

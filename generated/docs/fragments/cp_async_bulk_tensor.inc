@@ -5,115 +5,145 @@
 .. code-block:: text
 
    cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes{.multicast::cluster}
-       {.<cta_group>}{.L2::cache_hint} [dst], [map, coords], [barrier]{, offsets}{, blocks}{,
-       policy};
+       {.<cta_group>}{.L2::cache_hint} [dst], [map, coords], [barrier]{, offsets}{, blocks}
+       {, policy};
      dim: .1d .2d .3d .4d .5d
      to: .shared::cta .shared::cluster
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      cta_group: .cta_group::1 .cta_group::2
 
-**Rules**
-
-* With ``.tile::gather4``: ``.2d``.
-* With ``.im2col | .im2col::w | .im2col::w::128``: ``.3d | .4d | .5d``.
-* With ``.multicast::cluster``: ``.shared::cluster``.
+* With ``.tile::gather4``, there must be ``.2d``.
+* With ``.im2col | .im2col::w | .im2col::w::128``, there must be ``.3d | .4d | .5d``.
+* With ``.multicast::cluster``, there must be ``.shared::cluster``.
 
 .. code-block:: cpp
 
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint64_t policy);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (10 functions in all)</summary>
+
+.. code-block:: text
+
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint16_t blocks, uint64_t policy);
 
-.. raw:: html
-
-   <details><summary>More: 10 functions in all</summary>
-
-.. code-block:: text
-
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst, const void* map,
        const int32_t (&coords)[5], BarrierPtr barrier);
+
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
+
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst, const void* map,
        const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
        uint16_t blocks);
+
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
        BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
        uint64_t policy);
+
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
        BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount]);
+
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount]);
+
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks,
        uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
+
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2]);
+
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
        uint16_t blocks);
+
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint16_t blocks);
+
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
+
    // Like cp_async_bulk_tensor_im2col_w_L2_cache_hint:
    //   cp_async_bulk_tensor_im2col_w_128_L2_cache_hint
 
@@ -135,8 +165,8 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
 
    cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes{.<multicast>}
        .<cta_group>.<report_mechanism>{.L2::cache_hint}{.override::global_address}{.<attributes>}
-       [dst], [map{, base}{, sizes}{, strides}{, strides_high}, coords], [barrier]{, offsets}{,
-       blocks}{, policy};
+       [dst], [map{, base}{, sizes}{, strides}{, strides_high}, coords], [barrier]{, offsets}
+       {, blocks}{, policy};
      dim: .1d .2d .3d .4d .5d
      to: .shared::cta .shared::cluster
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
@@ -148,240 +178,300 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        .mbarrier::report::validity::per_16bytes::8
      attributes: .override::global_dim .override::global_dim_stride
 
-**Rules**
-
-* With ``.tile::gather4``: ``.2d``.
-* With ``.im2col | .im2col::w | .im2col::w::128``: ``.3d | .4d | .5d``.
-* With ``<multicast>``: ``.shared::cluster``.
-* With ``sizes``: ``base`` and ``.tile`` and no ``.multicast::cluster``.
+* With ``.tile::gather4``, there must be ``.2d``.
+* With ``.im2col | .im2col::w | .im2col::w::128``, there must be ``.3d | .4d | .5d``.
+* With ``<multicast>``, there must be ``.shared::cluster``.
+* With ``sizes``, there must be ``base`` and ``.tile`` and no ``.multicast::cluster``.
 
 .. code-block:: cpp
 
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (40 functions in all)</summary>
+
+.. code-block:: text
+
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[5], BarrierPtr barrier);
+
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
 
-.. raw:: html
-
-   <details><summary>More: 40 functions in all</summary>
-
-.. code-block:: text
-
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount]);
+
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
+
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
        uint16_t blocks);
+
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
        uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
        uint16_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier);
+
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint64_t policy);
+
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
        BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks,
        uint64_t policy);
+
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_tensor_multicast_32b(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks);
+
    void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint32_t blocks);
+
    void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
        BarrierPtr barrier, uint32_t blocks);
+
    void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks);
+
    void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
        uint64_t policy);
+
    void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
        BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[5], BarrierPtr barrier);
+
    void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+
    void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+
    void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
        uint64_t policy);
+
    void cp_async_bulk_tensor_tile_gather4_multicast_32b(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks);
+
    void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks);
+
    void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
        uint32_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount]);
+
    void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+
    void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
+
    void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
        uint16_t blocks);
+
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_multicast_32b(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
+
    void cp_async_bulk_tensor_im2col_multicast_32b_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
+
    void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_w_multicast_32b(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
        uint32_t blocks);
+
    void cp_async_bulk_tensor_im2col_w_multicast_32b_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint32_t blocks);
+
    void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
        uint32_t blocks, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
+
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
+
    // Like cp_async_bulk_tensor_im2col_w_L2_cache_hint:
    //   cp_async_bulk_tensor_im2col_w_128_L2_cache_hint
+
    // Like cp_async_bulk_tensor_im2col_w_override: cp_async_bulk_tensor_im2col_w_128_override
+
    // Like cp_async_bulk_tensor_im2col_w_override_L2_cache_hint:
    //   cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint
+
    // Like cp_async_bulk_tensor_im2col_w_multicast_32b:
    //   cp_async_bulk_tensor_im2col_w_128_multicast_32b
+
    // Like cp_async_bulk_tensor_im2col_w_multicast_32b_override:
    //   cp_async_bulk_tensor_im2col_w_128_multicast_32b_override
+
    // Like cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint:
    //   cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
+
    // Like cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint:
    //   cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint
 
@@ -404,61 +494,75 @@ Begins to copy a box of a tensor from shared to global memory.
      mode: .tile .tile::scatter4 .im2col_no_offs .im2col_no_offs::w
      attributes: .override::global_dim .override::global_dim_stride
 
-**Rules**
-
-* With ``.tile::scatter4``: ``.2d``.
-* With ``.im2col_no_offs | .im2col_no_offs::w``: ``.3d | .4d | .5d``.
-* With ``sizes``: ``base`` and ``.tile``.
+* With ``.tile::scatter4``, there must be ``.2d``.
+* With ``.im2col_no_offs | .im2col_no_offs::w``, there must be ``.3d | .4d | .5d``.
+* With ``sizes``, there must be ``base`` and ``.tile``.
 
 .. code-block:: cpp
 
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, const void* map,
        const int32_t (&coords)[CoordsCount], SrcPtr src);
+
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src);
+
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (16 functions in all)</summary>
+
+.. code-block:: text
+
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src,
        uint64_t policy);
+
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
-.. raw:: html
-
-   <details><summary>More: 16 functions in all</summary>
-
-.. code-block:: text
-
    void cp_async_bulk_tensor_tile_scatter4(space_t<To>, space_t<From>, const void* map,
        const int32_t (&coords)[5], SrcPtr src);
+
    void cp_async_bulk_tensor_tile_scatter4_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const int32_t (&coords)[5], SrcPtr src);
+
    void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
+
    void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+
    void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
        uint64_t policy);
+
    // Like cp_async_bulk_tensor: cp_async_bulk_tensor_im2col_no_offs
    //   cp_async_bulk_tensor_im2col_no_offs_w
+
    // Like cp_async_bulk_tensor_L2_cache_hint: cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint
    //   cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint
+
    // Like cp_async_bulk_tensor_im2col_no_offs_override:
    //   cp_async_bulk_tensor_im2col_no_offs_w_override
+
    // Like cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint:
    //   cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint
 

@@ -11,61 +11,75 @@ Begins to copy a box of a tensor from shared to global memory.
      mode: .tile .tile::scatter4 .im2col_no_offs .im2col_no_offs::w
      attributes: .override::global_dim .override::global_dim_stride
 
-**Rules**
-
-* With ``.tile::scatter4``: ``.2d``.
-* With ``.im2col_no_offs | .im2col_no_offs::w``: ``.3d | .4d | .5d``.
-* With ``sizes``: ``base`` and ``.tile``.
+* With ``.tile::scatter4``, there must be ``.2d``.
+* With ``.im2col_no_offs | .im2col_no_offs::w``, there must be ``.3d | .4d | .5d``.
+* With ``sizes``, there must be ``base`` and ``.tile``.
 
 .. code-block:: cpp
 
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, const void* map,
        const int32_t (&coords)[CoordsCount], SrcPtr src);
+
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src);
+
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (16 functions in all)</summary>
+
+.. code-block:: text
+
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src,
        uint64_t policy);
+
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
-.. raw:: html
-
-   <details><summary>More: 16 functions in all</summary>
-
-.. code-block:: text
-
    void cp_async_bulk_tensor_tile_scatter4(space_t<To>, space_t<From>, const void* map,
        const int32_t (&coords)[5], SrcPtr src);
+
    void cp_async_bulk_tensor_tile_scatter4_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const int32_t (&coords)[5], SrcPtr src);
+
    void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
+
    void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
+
    void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+
    void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
        uint64_t policy);
+
    // Like cp_async_bulk_tensor: cp_async_bulk_tensor_im2col_no_offs
    //   cp_async_bulk_tensor_im2col_no_offs_w
+
    // Like cp_async_bulk_tensor_L2_cache_hint: cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint
    //   cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint
+
    // Like cp_async_bulk_tensor_im2col_no_offs_override:
    //   cp_async_bulk_tensor_im2col_no_offs_w_override
+
    // Like cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint:
    //   cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint
 

@@ -10,17 +10,16 @@ Begins to combine an array in this block's shared memory, element by element, in
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .b32
 
-**Rules**
-
-* With ``.add | .min | .max``: ``type`` other than ``.b32``.
-* With ``.inc | .dec``: ``.u32``.
-* With ``.and | .or | .xor``: ``.b32``.
-* With ``.u64``: ``.add``.
+* With ``.add | .min | .max``, there must be ``type`` other than ``.b32``.
+* With ``.inc | .dec``, there must be ``.u32``.
+* With ``.and | .or | .xor``, there must be ``.b32``.
+* With ``.u64``, there must be ``.add``.
 
 .. code-block:: cpp
 
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
+
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 
@@ -38,6 +37,7 @@ Begins to combine an array in this block's shared memory, element by element, in
 
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
+
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 

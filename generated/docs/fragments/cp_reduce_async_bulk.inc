@@ -10,21 +10,22 @@
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
 
-**Rules**
-
-* With ``.add``: ``type`` other than ``.s64 | .b32 | .b64``.
-* With ``.min | .max``: ``.u32 | .s32 | .u64 | .f16 | .bf16 | .s64``.
-* With ``.inc | .dec``: ``.u32``.
-* With ``.and | .or | .xor``: ``.b32 | .b64``.
+* With ``.add``, there must be ``type`` other than ``.s64 | .b32 | .b64``.
+* With ``.min | .max``, there must be ``.u32 | .s32 | .u64 | .f16 | .bf16 | .s64``.
+* With ``.inc | .dec``, there must be ``.u32``.
+* With ``.and | .or | .xor``, there must be ``.b32 | .b64``.
 
 .. code-block:: cpp
 
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size);
+
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size);
+
    void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
        SrcPtr src, uint32_t size, uint64_t policy);
+
    void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
@@ -42,10 +43,13 @@
 
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size);
+
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size);
+
    void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
        SrcPtr src, uint32_t size, uint64_t policy);
+
    void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
@@ -63,10 +67,13 @@
 
    void cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size);
+
    void cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+
    void cp_reduce_async_bulk_L2_cache_hint_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
        SrcPtr src, uint32_t size, uint64_t policy);
+
    void cp_reduce_async_bulk_L2_cache_hint_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
@@ -84,17 +91,16 @@ Begins to combine an array in this block's shared memory, element by element, in
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .b32
 
-**Rules**
-
-* With ``.add | .min | .max``: ``type`` other than ``.b32``.
-* With ``.inc | .dec``: ``.u32``.
-* With ``.and | .or | .xor``: ``.b32``.
-* With ``.u64``: ``.add``.
+* With ``.add | .min | .max``, there must be ``type`` other than ``.b32``.
+* With ``.inc | .dec``, there must be ``.u32``.
+* With ``.and | .or | .xor``, there must be ``.b32``.
+* With ``.u64``, there must be ``.add``.
 
 .. code-block:: cpp
 
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
+
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 
@@ -112,6 +118,7 @@ Begins to combine an array in this block's shared memory, element by element, in
 
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
+
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 

@@ -3,61 +3,71 @@
 .. code-block:: text
 
    cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.<mode>{.override::global_address}
-       {.<attributes>}.bulk_group{.L2::cache_hint} [map{, base}{, sizes}{, strides}{,
-       strides_high}, coords], [src]{, policy};
+       {.<attributes>}.bulk_group{.L2::cache_hint} [map{, base}{, sizes}{, strides}
+       {, strides_high}, coords], [src]{, policy};
      dim: .1d .2d .3d .4d .5d
      op: .add .min .max .inc .dec .and .or .xor
      mode: .tile .im2col_no_offs .im2col_no_offs::w
      attributes: .override::global_dim .override::global_dim_stride
 
-**Rules**
-
-* With ``.im2col_no_offs | .im2col_no_offs::w``: ``.3d | .4d | .5d``.
-* With ``sizes``: ``base`` and ``.tile``.
+* With ``.im2col_no_offs | .im2col_no_offs::w``, there must be ``.3d | .4d | .5d``.
+* With ``sizes``, there must be ``base`` and ``.tile``.
 
 .. code-block:: cpp
 
    void cp_reduce_async_bulk_tensor(space_t<To>, space_t<From>, op_t<Op>, const void* map,
        const int32_t (&coords)[CoordsCount], SrcPtr src);
+
    void cp_reduce_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
        const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+
    void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+
    void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src);
+
    void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
+
    void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
        uint64_t policy);
+
    void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
        const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
        SrcPtr src, uint64_t policy);
+
    void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
        const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
-.. raw:: html
-
-   <details><summary>More: 12 functions in all</summary>
-
-.. code-block:: text
-
    void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>, op_t<Op>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+
    void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>,
        space_t<From>, op_t<Op>, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
+
    // Like cp_reduce_async_bulk_tensor: cp_reduce_async_bulk_tensor_im2col_no_offs
    //   cp_reduce_async_bulk_tensor_im2col_no_offs_w
+
    // Like cp_reduce_async_bulk_tensor_L2_cache_hint:
    //   cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint
    //   cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint
+
    // Like cp_reduce_async_bulk_tensor_im2col_no_offs_override:
    //   cp_reduce_async_bulk_tensor_im2col_no_offs_w_override
+
    // Like cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint:
    //   cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint
 

@@ -14,13 +14,6 @@ Makes an L2 eviction policy that gives its first priority to a fraction of the a
 
    uint64_t createpolicy_fractional_L2_evict_last();
    uint64_t createpolicy_fractional_L2_evict_last(float fraction);
-
-.. raw:: html
-
-   <details><summary>More: 12 functions in all</summary>
-
-.. code-block:: text
-
    // Like createpolicy_fractional_L2_evict_last:
    //   createpolicy_fractional_L2_evict_last_L2_evict_first
    //   createpolicy_fractional_L2_evict_last_L2_evict_unchanged
@@ -33,10 +26,6 @@ Makes an L2 eviction policy that gives its first priority to a fraction of the a
    //   createpolicy_fractional_L2_evict_unchanged
    //   createpolicy_fractional_L2_evict_unchanged_L2_evict_first
    //   createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_80 or later with PTX 7.4.
 
@@ -55,14 +44,9 @@ Makes an L2 eviction policy that gives its first priority to a range of addresse
 
    uint64_t createpolicy_range_L2_evict_last(const void* addr, uint32_t primary_size,
        uint32_t total_size);
+
    uint64_t createpolicy_range_L2_evict_last(space_t<Space>, const void* addr,
        uint32_t primary_size, uint32_t total_size);
-
-.. raw:: html
-
-   <details><summary>More: 12 functions in all</summary>
-
-.. code-block:: text
 
    // Like createpolicy_range_L2_evict_last: createpolicy_range_L2_evict_last_L2_evict_first
    //   createpolicy_range_L2_evict_last_L2_evict_unchanged createpolicy_range_L2_evict_normal
@@ -72,10 +56,6 @@ Makes an L2 eviction policy that gives its first priority to a range of addresse
    //   createpolicy_range_L2_evict_first_L2_evict_unchanged createpolicy_range_L2_evict_unchanged
    //   createpolicy_range_L2_evict_unchanged_L2_evict_first
    //   createpolicy_range_L2_evict_unchanged_L2_evict_unchanged
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_80 or later with PTX 7.4.
 
@@ -95,12 +75,6 @@ Makes an L2 eviction policy that gives its first priority to a range of a fabric
    uint64_t createpolicy_range_fabric_L2_evict_last(uint32_t endpoint, uint64_t offset,
        uint32_t primary_size, uint32_t total_size);
 
-.. raw:: html
-
-   <details><summary>More: 12 functions in all</summary>
-
-.. code-block:: text
-
    // Like createpolicy_range_fabric_L2_evict_last:
    //   createpolicy_range_fabric_L2_evict_last_L2_evict_first
    //   createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged
@@ -113,10 +87,6 @@ Makes an L2 eviction policy that gives its first priority to a range of a fabric
    //   createpolicy_range_fabric_L2_evict_unchanged
    //   createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first
    //   createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_100 or later with PTX 9.4.
 

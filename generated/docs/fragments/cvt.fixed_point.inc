@@ -11,20 +11,17 @@ Rounds two floats to 8-bit fixed point with 6 fraction bits.
 
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo);
+
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo);
-   template <class Result = uint16_t>
-   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales);
+
+   // Like cvt_rn_satfinite_s2f6x2_f32: cvt_rn_satfinite_relu_s2f6x2_f32
+   //   cvt_rz_satfinite_s2f6x2_f32 cvt_rz_satfinite_relu_s2f6x2_f32
+
+   // Like cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32:
+   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
+   //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32
+   //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -41,20 +38,17 @@ Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
 
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a);
+
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a);
-   template <class Result = uint16_t>
-   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
+
+   // Like cvt_rn_satfinite_s2f6x2_bf16x2: cvt_rn_satfinite_relu_s2f6x2_bf16x2
+   //   cvt_rz_satfinite_s2f6x2_bf16x2 cvt_rz_satfinite_relu_s2f6x2_bf16x2
+
+   // Like cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2:
+   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
+   //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2
+   //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -70,20 +64,16 @@ Widens a pair of 8-bit fixed-point values.
 
    template <class Result = uint32_t>
    Result cvt_rn_bf16x2_s2f6x2(AType a);
+
    template <class Result = uint32_t>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
-   template <class Result = uint32_t>
-   Result cvt_rn_relu_bf16x2_s2f6x2(AType a);
-   template <class Result = uint32_t>
-   Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
-   template <class Result = uint32_t>
-   Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a);
-   template <class Result = uint32_t>
-   Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
-   template <class Result = uint32_t>
-   Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a);
-   template <class Result = uint32_t>
-   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
+
+   // Like cvt_rn_bf16x2_s2f6x2: cvt_rn_relu_bf16x2_s2f6x2 cvt_rn_satfinite_bf16x2_s2f6x2
+   //   cvt_rn_satfinite_relu_bf16x2_s2f6x2
+
+   // Like cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2: cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
+   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2
+   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 

@@ -8,22 +8,13 @@ Rounds a float to a whole number, flushes it or clamps it.
      rnd: .rni .rzi .rmi .rpi
      atype: .f16 .bf16 .f32 .f64
 
-**Rules**
-
-* With ``.ftz``: ``.f32``.
-* With ``.sat``: ``atype`` other than ``.bf16``.
+* With ``.ftz``, there must be ``.f32``.
+* With ``.sat``, there must be ``atype`` other than ``.bf16``.
 
 .. code-block:: cpp
 
    AType cvt_f16_f16(AType a);
    float cvt_f32_f32(float a);
-
-.. raw:: html
-
-   <details><summary>More: 45 functions in all</summary>
-
-.. code-block:: text
-
    // Like cvt_f16_f16: cvt_bf16_bf16 cvt_sat_f16_f16 cvt_rni_f16_f16 cvt_rni_bf16_bf16
    //   cvt_rni_sat_f16_f16 cvt_rzi_f16_f16 cvt_rzi_bf16_bf16 cvt_rzi_sat_f16_f16 cvt_rmi_f16_f16
    //   cvt_rmi_bf16_bf16 cvt_rmi_sat_f16_f16 cvt_rpi_f16_f16 cvt_rpi_bf16_bf16 cvt_rpi_sat_f16_f16
@@ -34,10 +25,6 @@ Rounds a float to a whole number, flushes it or clamps it.
    //   cvt_rmi_f32_f32 cvt_rmi_f64_f64 cvt_rmi_sat_f32_f32 cvt_rmi_sat_f64_f64 cvt_rmi_ftz_f32_f32
    //   cvt_rmi_ftz_sat_f32_f32 cvt_rpi_f32_f32 cvt_rpi_f64_f64 cvt_rpi_sat_f32_f32
    //   cvt_rpi_sat_f64_f64 cvt_rpi_ftz_f32_f32 cvt_rpi_ftz_sat_f32_f32
-
-.. raw:: html
-
-   </details>
 
 **Needs** any target.
 
@@ -52,13 +39,11 @@ Converts between float types.
      dtype: .f16 .bf16 .f32 .f64
      atype: .bf16 .f16 .f32 .f64
 
-**Rules**
-
-* With ``growth = 0``: ``dtype = f16`` and ``atype = bf16``, or ``dtype = bf16`` and ``atype = f16``.
-* With ``growth < 0``: ``<rnd>``.
-* With ``growth > 0``: no ``<rnd>``.
-* With ``.ftz``: ``dtype = f32`` or ``atype = f32``.
-* With ``.sat``: ``dtype`` other than ``.bf16`` and ``atype`` other than ``.bf16``.
+* With ``growth = 0``, there must be ``dtype = f16`` and ``atype = bf16``, or ``dtype = bf16`` and ``atype = f16``.
+* With ``growth < 0``, there must be ``<rnd>``.
+* With ``growth > 0``, there must be no ``<rnd>``.
+* With ``.ftz``, there must be ``dtype = f32`` or ``atype = f32``.
+* With ``.sat``, there must be ``dtype`` other than ``.bf16`` and ``atype`` other than ``.bf16``.
 * ``growth`` is ``bits(dtype) - bits(atype)``.
 
 .. code-block:: cpp
@@ -72,19 +57,22 @@ Converts between float types.
 
 .. raw:: html
 
-   <details><summary>More: 75 functions in all</summary>
+   <details><summary>More signatures and names (75 functions in all)</summary>
 
 .. code-block:: text
 
    // Like cvt_f16_bf16: cvt_bf16_f16 cvt_rn_f16_bf16 cvt_rn_bf16_f16 cvt_rz_f16_bf16
    //   cvt_rz_bf16_f16 cvt_rm_f16_bf16 cvt_rm_bf16_f16 cvt_rp_f16_bf16 cvt_rp_bf16_f16
+
    // Like cvt_f32_f16: cvt_f32_bf16 cvt_f64_f16 cvt_f64_bf16 cvt_sat_f32_f16 cvt_sat_f64_f16
    //   cvt_ftz_f32_f16 cvt_ftz_f32_bf16 cvt_ftz_sat_f32_f16
+
    // Like cvt_f64_f32: cvt_sat_f64_f32 cvt_ftz_f64_f32 cvt_ftz_sat_f64_f32 cvt_rn_f32_f64
    //   cvt_rn_sat_f32_f64 cvt_rn_ftz_f32_f64 cvt_rn_ftz_sat_f32_f64 cvt_rz_f32_f64
    //   cvt_rz_sat_f32_f64 cvt_rz_ftz_f32_f64 cvt_rz_ftz_sat_f32_f64 cvt_rm_f32_f64
    //   cvt_rm_sat_f32_f64 cvt_rm_ftz_f32_f64 cvt_rm_ftz_sat_f32_f64 cvt_rp_f32_f64
    //   cvt_rp_sat_f32_f64 cvt_rp_ftz_f32_f64 cvt_rp_ftz_sat_f32_f64
+
    // Like cvt_rn_f16_f32: cvt_rn_f16_f64 cvt_rn_bf16_f32 cvt_rn_bf16_f64 cvt_rn_sat_f16_f32
    //   cvt_rn_sat_f16_f64 cvt_rn_ftz_f16_f32 cvt_rn_ftz_bf16_f32 cvt_rn_ftz_sat_f16_f32
    //   cvt_rz_f16_f32 cvt_rz_f16_f64 cvt_rz_bf16_f32 cvt_rz_bf16_f64 cvt_rz_sat_f16_f32

@@ -9,10 +9,8 @@ Rounds a float to an integer, clamped to its range.
      dtype: .u8 .u16 .u32 .u64 .s8 .s16 .s32 .s64
      atype: .f16 .bf16 .f32 .f64
 
-**Rules**
-
-* With ``.ftz``: ``.f32``.
-* With ``.sat``: ``atype`` other than ``.bf16``.
+* With ``.ftz``, there must be ``.f32``.
+* With ``.sat``, there must be ``atype`` other than ``.bf16``.
 
 .. code-block:: cpp
 
@@ -21,7 +19,7 @@ Rounds a float to an integer, clamped to its range.
 
 .. raw:: html
 
-   <details><summary>More: 288 functions in all</summary>
+   <details><summary>More signatures and names (288 functions in all)</summary>
 
 .. code-block:: text
 
@@ -46,6 +44,7 @@ Rounds a float to an integer, clamped to its range.
    //   cvt_rpi_s64_f16 cvt_rpi_s64_bf16 cvt_rpi_sat_u8_f16 cvt_rpi_sat_u16_f16 cvt_rpi_sat_u32_f16
    //   cvt_rpi_sat_u64_f16 cvt_rpi_sat_s8_f16 cvt_rpi_sat_s16_f16 cvt_rpi_sat_s32_f16
    //   cvt_rpi_sat_s64_f16
+
    // Like cvt_rni_u8_f32: cvt_rni_u8_f64 cvt_rni_u16_f32 cvt_rni_u16_f64 cvt_rni_u32_f32
    //   cvt_rni_u32_f64 cvt_rni_u64_f32 cvt_rni_u64_f64 cvt_rni_s8_f32 cvt_rni_s8_f64
    //   cvt_rni_s16_f32 cvt_rni_s16_f64 cvt_rni_s32_f32 cvt_rni_s32_f64 cvt_rni_s64_f32

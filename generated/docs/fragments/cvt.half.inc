@@ -8,20 +8,12 @@ Narrows a float to 16 bits and clamps it.
      rnd: .rn .rz
      dtype: .f16 .bf16
 
-**Rules**
-
-* Always: ``.relu`` or ``.satfinite`` or ``.pzo``.
+* There must be ``.relu`` or ``.satfinite`` or ``.pzo``.
 
 .. code-block:: cpp
 
    template <class Result = uint16_t>
    Result cvt_rn_pzo_f16_f32(float a);
-
-.. raw:: html
-
-   <details><summary>More: 28 functions in all</summary>
-
-.. code-block:: text
 
    // Like cvt_rn_pzo_f16_f32: cvt_rn_pzo_bf16_f32 cvt_rn_satfinite_f16_f32
    //   cvt_rn_satfinite_bf16_f32 cvt_rn_satfinite_pzo_f16_f32 cvt_rn_satfinite_pzo_bf16_f32
@@ -33,10 +25,6 @@ Narrows a float to 16 bits and clamps it.
    //   cvt_rz_relu_bf16_f32 cvt_rz_relu_pzo_f16_f32 cvt_rz_relu_pzo_bf16_f32
    //   cvt_rz_relu_satfinite_f16_f32 cvt_rz_relu_satfinite_bf16_f32
    //   cvt_rz_relu_satfinite_pzo_f16_f32 cvt_rz_relu_satfinite_pzo_bf16_f32
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_80 or later with PTX 7.0, sm_70 or later with PTX 8.1.
 
@@ -57,12 +45,6 @@ Narrows two floats to a pair of 16-bit floats.
    template <class Result = uint32_t>
    Result cvt_rn_f16x2_f32(float hi, float lo);
 
-.. raw:: html
-
-   <details><summary>More: 32 functions in all</summary>
-
-.. code-block:: text
-
    // Like cvt_rn_f16x2_f32: cvt_rn_bf16x2_f32 cvt_rn_pzo_f16x2_f32 cvt_rn_pzo_bf16x2_f32
    //   cvt_rn_satfinite_f16x2_f32 cvt_rn_satfinite_bf16x2_f32 cvt_rn_satfinite_pzo_f16x2_f32
    //   cvt_rn_satfinite_pzo_bf16x2_f32 cvt_rn_relu_f16x2_f32 cvt_rn_relu_bf16x2_f32
@@ -74,10 +56,6 @@ Narrows two floats to a pair of 16-bit floats.
    //   cvt_rz_relu_f16x2_f32 cvt_rz_relu_bf16x2_f32 cvt_rz_relu_pzo_f16x2_f32
    //   cvt_rz_relu_pzo_bf16x2_f32 cvt_rz_relu_satfinite_f16x2_f32 cvt_rz_relu_satfinite_bf16x2_f32
    //   cvt_rz_relu_satfinite_pzo_f16x2_f32 cvt_rz_relu_satfinite_pzo_bf16x2_f32
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 

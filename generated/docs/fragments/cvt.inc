@@ -10,21 +10,12 @@ Converts between integer types.
      dtype: .u8 .u16 .u32 .u64 .s8 .s16 .s32 .s64
      atype: .u8 .u16 .u32 .u64 .s8 .s16 .s32 .s64
 
-**Rules**
-
-* With ``.sat``: ``growth < 0``, or ``atype = s8 | s16 | s32 | s64`` and ``dtype = u8 | u16 | u32 | u64``, or ``atype = u8 | u16 | u32 | u64`` and ``dtype = s8 | s16 | s32 | s64`` and ``growth = 0``.
+* With ``.sat``, there must be ``growth < 0``, or ``atype = s8 | s16 | s32 | s64`` and ``dtype = u8 | u16 | u32 | u64``, or ``atype = u8 | u16 | u32 | u64`` and ``dtype = s8 | s16 | s32 | s64`` and ``growth = 0``.
 * ``growth`` is ``bits(dtype) - bits(atype)``.
 
 .. code-block:: cpp
 
    uint8_t cvt_u8_u8(uint8_t a);
-
-.. raw:: html
-
-   <details><summary>More: 102 functions in all</summary>
-
-.. code-block:: text
-
    // Like cvt_u8_u8: cvt_u8_u16 cvt_u8_u32 cvt_u8_u64 cvt_u8_s8 cvt_u8_s16 cvt_u8_s32 cvt_u8_s64
    //   cvt_u16_u8 cvt_u16_u16 cvt_u16_u32 cvt_u16_u64 cvt_u16_s8 cvt_u16_s16 cvt_u16_s32
    //   cvt_u16_s64 cvt_u32_u8 cvt_u32_u16 cvt_u32_u32 cvt_u32_u64 cvt_u32_s8 cvt_u32_s16
@@ -42,10 +33,6 @@ Converts between integer types.
    //   cvt_sat_s16_u32 cvt_sat_s16_u64 cvt_sat_s16_s32 cvt_sat_s16_s64 cvt_sat_s32_u32
    //   cvt_sat_s32_u64 cvt_sat_s32_s64 cvt_sat_s64_u64
 
-.. raw:: html
-
-   </details>
-
 **Needs** any target.
 
 ..  part 2.
@@ -59,10 +46,8 @@ Converts an integer to a float.
      dtype: .f16 .bf16 .f32 .f64
      atype: .u8 .u16 .u32 .u64 .s8 .s16 .s32 .s64
 
-**Rules**
-
-* With ``.ftz``: ``.f32``.
-* With ``.sat``: ``dtype`` other than ``.bf16``.
+* With ``.ftz``, there must be ``.f32``.
+* With ``.sat``, there must be ``dtype`` other than ``.bf16``.
 
 .. code-block:: cpp
 
@@ -72,7 +57,7 @@ Converts an integer to a float.
 
 .. raw:: html
 
-   <details><summary>More: 288 functions in all</summary>
+   <details><summary>More signatures and names (288 functions in all)</summary>
 
 .. code-block:: text
 
@@ -96,6 +81,7 @@ Converts an integer to a float.
    //   cvt_rp_bf16_s32 cvt_rp_bf16_s64 cvt_rp_sat_f16_u8 cvt_rp_sat_f16_u16 cvt_rp_sat_f16_u32
    //   cvt_rp_sat_f16_u64 cvt_rp_sat_f16_s8 cvt_rp_sat_f16_s16 cvt_rp_sat_f16_s32
    //   cvt_rp_sat_f16_s64
+
    // Like cvt_rn_f32_u8: cvt_rn_f32_u16 cvt_rn_f32_u32 cvt_rn_f32_u64 cvt_rn_f32_s8 cvt_rn_f32_s16
    //   cvt_rn_f32_s32 cvt_rn_f32_s64 cvt_rn_f64_u8 cvt_rn_f64_u16 cvt_rn_f64_u32 cvt_rn_f64_u64
    //   cvt_rn_f64_s8 cvt_rn_f64_s16 cvt_rn_f64_s32 cvt_rn_f64_s64 cvt_rn_sat_f32_u8
@@ -159,10 +145,8 @@ Rounds a float to an integer, clamped to its range.
      dtype: .u8 .u16 .u32 .u64 .s8 .s16 .s32 .s64
      atype: .f16 .bf16 .f32 .f64
 
-**Rules**
-
-* With ``.ftz``: ``.f32``.
-* With ``.sat``: ``atype`` other than ``.bf16``.
+* With ``.ftz``, there must be ``.f32``.
+* With ``.sat``, there must be ``atype`` other than ``.bf16``.
 
 .. code-block:: cpp
 
@@ -171,7 +155,7 @@ Rounds a float to an integer, clamped to its range.
 
 .. raw:: html
 
-   <details><summary>More: 288 functions in all</summary>
+   <details><summary>More signatures and names (288 functions in all)</summary>
 
 .. code-block:: text
 
@@ -196,6 +180,7 @@ Rounds a float to an integer, clamped to its range.
    //   cvt_rpi_s64_f16 cvt_rpi_s64_bf16 cvt_rpi_sat_u8_f16 cvt_rpi_sat_u16_f16 cvt_rpi_sat_u32_f16
    //   cvt_rpi_sat_u64_f16 cvt_rpi_sat_s8_f16 cvt_rpi_sat_s16_f16 cvt_rpi_sat_s32_f16
    //   cvt_rpi_sat_s64_f16
+
    // Like cvt_rni_u8_f32: cvt_rni_u8_f64 cvt_rni_u16_f32 cvt_rni_u16_f64 cvt_rni_u32_f32
    //   cvt_rni_u32_f64 cvt_rni_u64_f32 cvt_rni_u64_f64 cvt_rni_s8_f32 cvt_rni_s8_f64
    //   cvt_rni_s16_f32 cvt_rni_s16_f64 cvt_rni_s32_f32 cvt_rni_s32_f64 cvt_rni_s64_f32
@@ -262,22 +247,13 @@ Rounds a float to a whole number, flushes it or clamps it.
      rnd: .rni .rzi .rmi .rpi
      atype: .f16 .bf16 .f32 .f64
 
-**Rules**
-
-* With ``.ftz``: ``.f32``.
-* With ``.sat``: ``atype`` other than ``.bf16``.
+* With ``.ftz``, there must be ``.f32``.
+* With ``.sat``, there must be ``atype`` other than ``.bf16``.
 
 .. code-block:: cpp
 
    AType cvt_f16_f16(AType a);
    float cvt_f32_f32(float a);
-
-.. raw:: html
-
-   <details><summary>More: 45 functions in all</summary>
-
-.. code-block:: text
-
    // Like cvt_f16_f16: cvt_bf16_bf16 cvt_sat_f16_f16 cvt_rni_f16_f16 cvt_rni_bf16_bf16
    //   cvt_rni_sat_f16_f16 cvt_rzi_f16_f16 cvt_rzi_bf16_bf16 cvt_rzi_sat_f16_f16 cvt_rmi_f16_f16
    //   cvt_rmi_bf16_bf16 cvt_rmi_sat_f16_f16 cvt_rpi_f16_f16 cvt_rpi_bf16_bf16 cvt_rpi_sat_f16_f16
@@ -288,10 +264,6 @@ Rounds a float to a whole number, flushes it or clamps it.
    //   cvt_rmi_f32_f32 cvt_rmi_f64_f64 cvt_rmi_sat_f32_f32 cvt_rmi_sat_f64_f64 cvt_rmi_ftz_f32_f32
    //   cvt_rmi_ftz_sat_f32_f32 cvt_rpi_f32_f32 cvt_rpi_f64_f64 cvt_rpi_sat_f32_f32
    //   cvt_rpi_sat_f64_f64 cvt_rpi_ftz_f32_f32 cvt_rpi_ftz_sat_f32_f32
-
-.. raw:: html
-
-   </details>
 
 **Needs** any target.
 
@@ -306,13 +278,11 @@ Converts between float types.
      dtype: .f16 .bf16 .f32 .f64
      atype: .bf16 .f16 .f32 .f64
 
-**Rules**
-
-* With ``growth = 0``: ``dtype = f16`` and ``atype = bf16``, or ``dtype = bf16`` and ``atype = f16``.
-* With ``growth < 0``: ``<rnd>``.
-* With ``growth > 0``: no ``<rnd>``.
-* With ``.ftz``: ``dtype = f32`` or ``atype = f32``.
-* With ``.sat``: ``dtype`` other than ``.bf16`` and ``atype`` other than ``.bf16``.
+* With ``growth = 0``, there must be ``dtype = f16`` and ``atype = bf16``, or ``dtype = bf16`` and ``atype = f16``.
+* With ``growth < 0``, there must be ``<rnd>``.
+* With ``growth > 0``, there must be no ``<rnd>``.
+* With ``.ftz``, there must be ``dtype = f32`` or ``atype = f32``.
+* With ``.sat``, there must be ``dtype`` other than ``.bf16`` and ``atype`` other than ``.bf16``.
 * ``growth`` is ``bits(dtype) - bits(atype)``.
 
 .. code-block:: cpp
@@ -326,19 +296,22 @@ Converts between float types.
 
 .. raw:: html
 
-   <details><summary>More: 75 functions in all</summary>
+   <details><summary>More signatures and names (75 functions in all)</summary>
 
 .. code-block:: text
 
    // Like cvt_f16_bf16: cvt_bf16_f16 cvt_rn_f16_bf16 cvt_rn_bf16_f16 cvt_rz_f16_bf16
    //   cvt_rz_bf16_f16 cvt_rm_f16_bf16 cvt_rm_bf16_f16 cvt_rp_f16_bf16 cvt_rp_bf16_f16
+
    // Like cvt_f32_f16: cvt_f32_bf16 cvt_f64_f16 cvt_f64_bf16 cvt_sat_f32_f16 cvt_sat_f64_f16
    //   cvt_ftz_f32_f16 cvt_ftz_f32_bf16 cvt_ftz_sat_f32_f16
+
    // Like cvt_f64_f32: cvt_sat_f64_f32 cvt_ftz_f64_f32 cvt_ftz_sat_f64_f32 cvt_rn_f32_f64
    //   cvt_rn_sat_f32_f64 cvt_rn_ftz_f32_f64 cvt_rn_ftz_sat_f32_f64 cvt_rz_f32_f64
    //   cvt_rz_sat_f32_f64 cvt_rz_ftz_f32_f64 cvt_rz_ftz_sat_f32_f64 cvt_rm_f32_f64
    //   cvt_rm_sat_f32_f64 cvt_rm_ftz_f32_f64 cvt_rm_ftz_sat_f32_f64 cvt_rp_f32_f64
    //   cvt_rp_sat_f32_f64 cvt_rp_ftz_f32_f64 cvt_rp_ftz_sat_f32_f64
+
    // Like cvt_rn_f16_f32: cvt_rn_f16_f64 cvt_rn_bf16_f32 cvt_rn_bf16_f64 cvt_rn_sat_f16_f32
    //   cvt_rn_sat_f16_f64 cvt_rn_ftz_f16_f32 cvt_rn_ftz_bf16_f32 cvt_rn_ftz_sat_f16_f32
    //   cvt_rz_f16_f32 cvt_rz_f16_f64 cvt_rz_bf16_f32 cvt_rz_bf16_f64 cvt_rz_sat_f16_f32
@@ -368,20 +341,12 @@ Narrows a float to 16 bits and clamps it.
      rnd: .rn .rz
      dtype: .f16 .bf16
 
-**Rules**
-
-* Always: ``.relu`` or ``.satfinite`` or ``.pzo``.
+* There must be ``.relu`` or ``.satfinite`` or ``.pzo``.
 
 .. code-block:: cpp
 
    template <class Result = uint16_t>
    Result cvt_rn_pzo_f16_f32(float a);
-
-.. raw:: html
-
-   <details><summary>More: 28 functions in all</summary>
-
-.. code-block:: text
 
    // Like cvt_rn_pzo_f16_f32: cvt_rn_pzo_bf16_f32 cvt_rn_satfinite_f16_f32
    //   cvt_rn_satfinite_bf16_f32 cvt_rn_satfinite_pzo_f16_f32 cvt_rn_satfinite_pzo_bf16_f32
@@ -393,10 +358,6 @@ Narrows a float to 16 bits and clamps it.
    //   cvt_rz_relu_bf16_f32 cvt_rz_relu_pzo_f16_f32 cvt_rz_relu_pzo_bf16_f32
    //   cvt_rz_relu_satfinite_f16_f32 cvt_rz_relu_satfinite_bf16_f32
    //   cvt_rz_relu_satfinite_pzo_f16_f32 cvt_rz_relu_satfinite_pzo_bf16_f32
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_80 or later with PTX 7.0, sm_70 or later with PTX 8.1.
 
@@ -417,12 +378,6 @@ Narrows two floats to a pair of 16-bit floats.
    template <class Result = uint32_t>
    Result cvt_rn_f16x2_f32(float hi, float lo);
 
-.. raw:: html
-
-   <details><summary>More: 32 functions in all</summary>
-
-.. code-block:: text
-
    // Like cvt_rn_f16x2_f32: cvt_rn_bf16x2_f32 cvt_rn_pzo_f16x2_f32 cvt_rn_pzo_bf16x2_f32
    //   cvt_rn_satfinite_f16x2_f32 cvt_rn_satfinite_bf16x2_f32 cvt_rn_satfinite_pzo_f16x2_f32
    //   cvt_rn_satfinite_pzo_bf16x2_f32 cvt_rn_relu_f16x2_f32 cvt_rn_relu_bf16x2_f32
@@ -434,10 +389,6 @@ Narrows two floats to a pair of 16-bit floats.
    //   cvt_rz_relu_f16x2_f32 cvt_rz_relu_bf16x2_f32 cvt_rz_relu_pzo_f16x2_f32
    //   cvt_rz_relu_pzo_bf16x2_f32 cvt_rz_relu_satfinite_f16x2_f32 cvt_rz_relu_satfinite_bf16x2_f32
    //   cvt_rz_relu_satfinite_pzo_f16x2_f32 cvt_rz_relu_satfinite_pzo_bf16x2_f32
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -453,20 +404,12 @@ Rounds a float to the 10 fraction bits of tf32.
    cvt.<rnd>{.satfinite}{.relu}{.pzo}.tf32.f32 d, a;
      rnd: .rna .rn .rz
 
-**Rules**
-
-* With ``.relu`` or ``.pzo``: ``.rn | .rz``.
+* With ``.relu`` or ``.pzo``, there must be ``.rn | .rz``.
 
 .. code-block:: cpp
 
    template <class Result = uint32_t>
    Result cvt_rna_tf32_f32(float a);
-
-.. raw:: html
-
-   <details><summary>More: 18 functions in all</summary>
-
-.. code-block:: text
 
    // Like cvt_rna_tf32_f32: cvt_rna_satfinite_tf32_f32 cvt_rn_tf32_f32 cvt_rn_pzo_tf32_f32
    //   cvt_rn_relu_tf32_f32 cvt_rn_relu_pzo_tf32_f32 cvt_rn_satfinite_tf32_f32
@@ -474,10 +417,6 @@ Rounds a float to the 10 fraction bits of tf32.
    //   cvt_rn_satfinite_relu_pzo_tf32_f32 cvt_rz_tf32_f32 cvt_rz_pzo_tf32_f32 cvt_rz_relu_tf32_f32
    //   cvt_rz_relu_pzo_tf32_f32 cvt_rz_satfinite_tf32_f32 cvt_rz_satfinite_pzo_tf32_f32
    //   cvt_rz_satfinite_relu_tf32_f32 cvt_rz_satfinite_relu_pzo_tf32_f32
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -500,12 +439,13 @@ Narrows two floats to 8, 6 or 4 bits each.
 
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo);
+
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale);
 
 .. raw:: html
 
-   <details><summary>More: 80 functions in all</summary>
+   <details><summary>More signatures and names (80 functions in all)</summary>
 
 .. code-block:: text
 
@@ -527,6 +467,7 @@ Narrows two floats to 8, 6 or 4 bits each.
    //   cvt_rz_satfinite_relu_e2m1x2_f32 cvt_rz_satfinite_relu_pzo_e4m3x2_f32
    //   cvt_rz_satfinite_relu_pzo_e5m2x2_f32 cvt_rz_satfinite_relu_pzo_e2m3x2_f32
    //   cvt_rz_satfinite_relu_pzo_e3m2x2_f32 cvt_rz_satfinite_relu_pzo_e2m1x2_f32
+
    // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32: cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32
    //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32 cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32
    //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32 cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
@@ -584,12 +525,13 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_e4m3x2_f16x2(AType a);
+
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale);
 
 .. raw:: html
 
-   <details><summary>More: 160 functions in all</summary>
+   <details><summary>More signatures and names (160 functions in all)</summary>
 
 .. code-block:: text
 
@@ -631,6 +573,7 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
    //   cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2 cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2
    //   cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2 cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2
    //   cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2
+
    // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2:
    //   cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2
    //   cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2
@@ -729,21 +672,20 @@ Widens a pair of narrow floats to 16 bits each.
      dtype: .f16x2 .bf16x2
      atype: .e4m3x2 .e5m2x2 .e2m3x2 .e3m2x2 .e2m1x2 .ue5m3x2
 
-**Rules**
-
-* With ``.satfinite`` or ``.scaled::n2::ue8m0``: ``.bf16x2``.
-* With ``.relu``: ``atype`` other than ``.ue5m3x2``.
+* With ``.satfinite`` or ``.scaled::n2::ue8m0``, there must be ``.bf16x2``.
+* With ``.relu``, there must be ``atype`` other than ``.ue5m3x2``.
 
 .. code-block:: cpp
 
    template <class Result = uint32_t>
    Result cvt_rn_f16x2_e4m3x2(AType a);
+
    template <class Result = uint32_t>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales);
 
 .. raw:: html
 
-   <details><summary>More: 55 functions in all</summary>
+   <details><summary>More signatures and names (55 functions in all)</summary>
 
 .. code-block:: text
 
@@ -759,6 +701,7 @@ Widens a pair of narrow floats to 16 bits each.
    //   cvt_rn_relu_satfinite_bf16x2_e4m3x2 cvt_rn_relu_satfinite_bf16x2_e5m2x2
    //   cvt_rn_relu_satfinite_bf16x2_e2m3x2 cvt_rn_relu_satfinite_bf16x2_e3m2x2
    //   cvt_rn_relu_satfinite_bf16x2_e2m1x2
+
    // Like cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2: cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2
    //   cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2 cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2
    //   cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2 cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2
@@ -799,20 +742,10 @@ Narrows two floats to 16 bits each, rounding at random.
 
    template <class Result = uint32_t>
    Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
+
+   // Like cvt_rs_f16x2_f32: cvt_rs_bf16x2_f32 cvt_rs_satfinite_f16x2_f32
+   //   cvt_rs_satfinite_bf16x2_f32 cvt_rs_relu_f16x2_f32 cvt_rs_relu_bf16x2_f32
+   //   cvt_rs_relu_satfinite_f16x2_f32 cvt_rs_relu_satfinite_bf16x2_f32
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 
@@ -827,6 +760,7 @@ Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 
    template <class Result = uint32_t>
    Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
+
    // Like cvt_rs_satfinite_e4m3x4_f32: cvt_rs_satfinite_e5m2x4_f32 cvt_rs_satfinite_e2m3x4_f32
    //   cvt_rs_satfinite_e3m2x4_f32 cvt_rs_satfinite_e2m1x4_f32 cvt_rs_relu_satfinite_e4m3x4_f32
    //   cvt_rs_relu_satfinite_e5m2x4_f32 cvt_rs_relu_satfinite_e2m3x4_f32
@@ -844,33 +778,23 @@ Rounds two floats to block scale factors.
      rnd: .rn .rz .rp
      dtype: .ue5m3x2 .ue8m0x2
 
-**Rules**
-
-* With ``.ue8m0x2``: ``.rz | .rp`` and no ``.scaled::n1::ue8m0``.
-* With ``.scaled::n1::ue8m0``: ``.rn | .rz``.
+* With ``.ue8m0x2``, there must be ``.rz | .rp`` and no ``.scaled::n1::ue8m0``.
+* With ``.scaled::n1::ue8m0``, there must be ``.rn | .rz``.
 
 .. code-block:: cpp
 
    template <class Result = uint16_t>
    Result cvt_rn_ue5m3x2_f32(float hi, float lo);
+
    template <class Result = uint16_t>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale);
-
-.. raw:: html
-
-   <details><summary>More: 14 functions in all</summary>
-
-.. code-block:: text
 
    // Like cvt_rn_ue5m3x2_f32: cvt_rn_satfinite_ue5m3x2_f32 cvt_rz_ue8m0x2_f32 cvt_rz_ue5m3x2_f32
    //   cvt_rz_satfinite_ue8m0x2_f32 cvt_rz_satfinite_ue5m3x2_f32 cvt_rp_ue8m0x2_f32
    //   cvt_rp_ue5m3x2_f32 cvt_rp_satfinite_ue8m0x2_f32 cvt_rp_satfinite_ue5m3x2_f32
+
    // Like cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32: cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32
    //   cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32 cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
@@ -885,23 +809,16 @@ Rounds a pair of 16-bit floats to block scale factors.
      dtype: .ue5m3x2 .ue8m0x2
      atype: .f16x2 .bf16x2
 
-**Rules**
-
-* With ``.ue8m0x2``: ``.rz | .rp`` and no ``.scaled::n1::ue8m0`` and ``.bf16x2``.
-* With ``.scaled::n1::ue8m0``: ``.rn | .rz``.
+* With ``.ue8m0x2``, there must be ``.rz | .rp`` and no ``.scaled::n1::ue8m0`` and ``.bf16x2``.
+* With ``.scaled::n1::ue8m0``, there must be ``.rn | .rz``.
 
 .. code-block:: cpp
 
    template <class Result = uint16_t>
    Result cvt_rn_ue5m3x2_f16x2(AType a);
+
    template <class Result = uint16_t>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale);
-
-.. raw:: html
-
-   <details><summary>More: 24 functions in all</summary>
-
-.. code-block:: text
 
    // Like cvt_rn_ue5m3x2_f16x2: cvt_rn_ue5m3x2_bf16x2 cvt_rn_satfinite_ue5m3x2_f16x2
    //   cvt_rn_satfinite_ue5m3x2_bf16x2 cvt_rz_ue8m0x2_bf16x2 cvt_rz_ue5m3x2_f16x2
@@ -909,15 +826,12 @@ Rounds a pair of 16-bit floats to block scale factors.
    //   cvt_rz_satfinite_ue5m3x2_bf16x2 cvt_rp_ue8m0x2_bf16x2 cvt_rp_ue5m3x2_f16x2
    //   cvt_rp_ue5m3x2_bf16x2 cvt_rp_satfinite_ue8m0x2_bf16x2 cvt_rp_satfinite_ue5m3x2_f16x2
    //   cvt_rp_satfinite_ue5m3x2_bf16x2
+
    // Like cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2: cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2
    //   cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2
    //   cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2 cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2
    //   cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2 cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2
    //   cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
@@ -949,20 +863,17 @@ Rounds two floats to 8-bit fixed point with 6 fraction bits.
 
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo);
+
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo);
-   template <class Result = uint16_t>
-   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales);
+
+   // Like cvt_rn_satfinite_s2f6x2_f32: cvt_rn_satfinite_relu_s2f6x2_f32
+   //   cvt_rz_satfinite_s2f6x2_f32 cvt_rz_satfinite_relu_s2f6x2_f32
+
+   // Like cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32:
+   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
+   //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32
+   //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -979,20 +890,17 @@ Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
 
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a);
+
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a);
-   template <class Result = uint16_t>
-   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a);
-   template <class Result = uint16_t>
-   Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
+
+   // Like cvt_rn_satfinite_s2f6x2_bf16x2: cvt_rn_satfinite_relu_s2f6x2_bf16x2
+   //   cvt_rz_satfinite_s2f6x2_bf16x2 cvt_rz_satfinite_relu_s2f6x2_bf16x2
+
+   // Like cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2:
+   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
+   //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2
+   //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -1008,20 +916,16 @@ Widens a pair of 8-bit fixed-point values.
 
    template <class Result = uint32_t>
    Result cvt_rn_bf16x2_s2f6x2(AType a);
+
    template <class Result = uint32_t>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
-   template <class Result = uint32_t>
-   Result cvt_rn_relu_bf16x2_s2f6x2(AType a);
-   template <class Result = uint32_t>
-   Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
-   template <class Result = uint32_t>
-   Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a);
-   template <class Result = uint32_t>
-   Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
-   template <class Result = uint32_t>
-   Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a);
-   template <class Result = uint32_t>
-   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
+
+   // Like cvt_rn_bf16x2_s2f6x2: cvt_rn_relu_bf16x2_s2f6x2 cvt_rn_satfinite_bf16x2_s2f6x2
+   //   cvt_rn_satfinite_relu_bf16x2_s2f6x2
+
+   // Like cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2: cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
+   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2
+   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 

@@ -8,21 +8,12 @@ Converts between integer types.
      dtype: .u8 .u16 .u32 .u64 .s8 .s16 .s32 .s64
      atype: .u8 .u16 .u32 .u64 .s8 .s16 .s32 .s64
 
-**Rules**
-
-* With ``.sat``: ``growth < 0``, or ``atype = s8 | s16 | s32 | s64`` and ``dtype = u8 | u16 | u32 | u64``, or ``atype = u8 | u16 | u32 | u64`` and ``dtype = s8 | s16 | s32 | s64`` and ``growth = 0``.
+* With ``.sat``, there must be ``growth < 0``, or ``atype = s8 | s16 | s32 | s64`` and ``dtype = u8 | u16 | u32 | u64``, or ``atype = u8 | u16 | u32 | u64`` and ``dtype = s8 | s16 | s32 | s64`` and ``growth = 0``.
 * ``growth`` is ``bits(dtype) - bits(atype)``.
 
 .. code-block:: cpp
 
    uint8_t cvt_u8_u8(uint8_t a);
-
-.. raw:: html
-
-   <details><summary>More: 102 functions in all</summary>
-
-.. code-block:: text
-
    // Like cvt_u8_u8: cvt_u8_u16 cvt_u8_u32 cvt_u8_u64 cvt_u8_s8 cvt_u8_s16 cvt_u8_s32 cvt_u8_s64
    //   cvt_u16_u8 cvt_u16_u16 cvt_u16_u32 cvt_u16_u64 cvt_u16_s8 cvt_u16_s16 cvt_u16_s32
    //   cvt_u16_s64 cvt_u32_u8 cvt_u32_u16 cvt_u32_u32 cvt_u32_u64 cvt_u32_s8 cvt_u32_s16
@@ -39,10 +30,6 @@ Converts between integer types.
    //   cvt_sat_s8_u32 cvt_sat_s8_u64 cvt_sat_s8_s16 cvt_sat_s8_s32 cvt_sat_s8_s64 cvt_sat_s16_u16
    //   cvt_sat_s16_u32 cvt_sat_s16_u64 cvt_sat_s16_s32 cvt_sat_s16_s64 cvt_sat_s32_u32
    //   cvt_sat_s32_u64 cvt_sat_s32_s64 cvt_sat_s64_u64
-
-.. raw:: html
-
-   </details>
 
 **Needs** any target.
 

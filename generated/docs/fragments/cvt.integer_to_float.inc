@@ -9,10 +9,8 @@ Converts an integer to a float.
      dtype: .f16 .bf16 .f32 .f64
      atype: .u8 .u16 .u32 .u64 .s8 .s16 .s32 .s64
 
-**Rules**
-
-* With ``.ftz``: ``.f32``.
-* With ``.sat``: ``dtype`` other than ``.bf16``.
+* With ``.ftz``, there must be ``.f32``.
+* With ``.sat``, there must be ``dtype`` other than ``.bf16``.
 
 .. code-block:: cpp
 
@@ -22,7 +20,7 @@ Converts an integer to a float.
 
 .. raw:: html
 
-   <details><summary>More: 288 functions in all</summary>
+   <details><summary>More signatures and names (288 functions in all)</summary>
 
 .. code-block:: text
 
@@ -46,6 +44,7 @@ Converts an integer to a float.
    //   cvt_rp_bf16_s32 cvt_rp_bf16_s64 cvt_rp_sat_f16_u8 cvt_rp_sat_f16_u16 cvt_rp_sat_f16_u32
    //   cvt_rp_sat_f16_u64 cvt_rp_sat_f16_s8 cvt_rp_sat_f16_s16 cvt_rp_sat_f16_s32
    //   cvt_rp_sat_f16_s64
+
    // Like cvt_rn_f32_u8: cvt_rn_f32_u16 cvt_rn_f32_u32 cvt_rn_f32_u64 cvt_rn_f32_s8 cvt_rn_f32_s16
    //   cvt_rn_f32_s32 cvt_rn_f32_s64 cvt_rn_f64_u8 cvt_rn_f64_u16 cvt_rn_f64_u32 cvt_rn_f64_u64
    //   cvt_rn_f64_s8 cvt_rn_f64_s16 cvt_rn_f64_s32 cvt_rn_f64_s64 cvt_rn_sat_f32_u8

@@ -12,12 +12,13 @@ Narrows two floats to 8, 6 or 4 bits each.
 
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo);
+
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale);
 
 .. raw:: html
 
-   <details><summary>More: 80 functions in all</summary>
+   <details><summary>More signatures and names (80 functions in all)</summary>
 
 .. code-block:: text
 
@@ -39,6 +40,7 @@ Narrows two floats to 8, 6 or 4 bits each.
    //   cvt_rz_satfinite_relu_e2m1x2_f32 cvt_rz_satfinite_relu_pzo_e4m3x2_f32
    //   cvt_rz_satfinite_relu_pzo_e5m2x2_f32 cvt_rz_satfinite_relu_pzo_e2m3x2_f32
    //   cvt_rz_satfinite_relu_pzo_e3m2x2_f32 cvt_rz_satfinite_relu_pzo_e2m1x2_f32
+
    // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32: cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32
    //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32 cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32
    //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32 cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
@@ -96,12 +98,13 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_e4m3x2_f16x2(AType a);
+
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale);
 
 .. raw:: html
 
-   <details><summary>More: 160 functions in all</summary>
+   <details><summary>More signatures and names (160 functions in all)</summary>
 
 .. code-block:: text
 
@@ -143,6 +146,7 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
    //   cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2 cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2
    //   cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2 cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2
    //   cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2
+
    // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2:
    //   cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2
    //   cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2
@@ -241,21 +245,20 @@ Widens a pair of narrow floats to 16 bits each.
      dtype: .f16x2 .bf16x2
      atype: .e4m3x2 .e5m2x2 .e2m3x2 .e3m2x2 .e2m1x2 .ue5m3x2
 
-**Rules**
-
-* With ``.satfinite`` or ``.scaled::n2::ue8m0``: ``.bf16x2``.
-* With ``.relu``: ``atype`` other than ``.ue5m3x2``.
+* With ``.satfinite`` or ``.scaled::n2::ue8m0``, there must be ``.bf16x2``.
+* With ``.relu``, there must be ``atype`` other than ``.ue5m3x2``.
 
 .. code-block:: cpp
 
    template <class Result = uint32_t>
    Result cvt_rn_f16x2_e4m3x2(AType a);
+
    template <class Result = uint32_t>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales);
 
 .. raw:: html
 
-   <details><summary>More: 55 functions in all</summary>
+   <details><summary>More signatures and names (55 functions in all)</summary>
 
 .. code-block:: text
 
@@ -271,6 +274,7 @@ Widens a pair of narrow floats to 16 bits each.
    //   cvt_rn_relu_satfinite_bf16x2_e4m3x2 cvt_rn_relu_satfinite_bf16x2_e5m2x2
    //   cvt_rn_relu_satfinite_bf16x2_e2m3x2 cvt_rn_relu_satfinite_bf16x2_e3m2x2
    //   cvt_rn_relu_satfinite_bf16x2_e2m1x2
+
    // Like cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2: cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2
    //   cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2 cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2
    //   cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2 cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2

@@ -11,20 +11,10 @@ Narrows two floats to 16 bits each, rounding at random.
 
    template <class Result = uint32_t>
    Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random);
-   template <class Result = uint32_t>
-   Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
+
+   // Like cvt_rs_f16x2_f32: cvt_rs_bf16x2_f32 cvt_rs_satfinite_f16x2_f32
+   //   cvt_rs_satfinite_bf16x2_f32 cvt_rs_relu_f16x2_f32 cvt_rs_relu_bf16x2_f32
+   //   cvt_rs_relu_satfinite_f16x2_f32 cvt_rs_relu_satfinite_bf16x2_f32
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 
@@ -39,6 +29,7 @@ Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 
    template <class Result = uint32_t>
    Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
+
    // Like cvt_rs_satfinite_e4m3x4_f32: cvt_rs_satfinite_e5m2x4_f32 cvt_rs_satfinite_e2m3x4_f32
    //   cvt_rs_satfinite_e3m2x4_f32 cvt_rs_satfinite_e2m1x4_f32 cvt_rs_relu_satfinite_e4m3x4_f32
    //   cvt_rs_relu_satfinite_e5m2x4_f32 cvt_rs_relu_satfinite_e2m3x4_f32

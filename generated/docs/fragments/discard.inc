@@ -8,6 +8,7 @@
 
    template <int SizeImm = 128>
    void discard_L2(void* addr, n32_t<SizeImm> size = {});
+
    template <int SizeImm = 128>
    void discard_L2(space_t<Space>, void* addr, n32_t<SizeImm> size = {});
 

@@ -6,17 +6,22 @@
      rnd: .approx .full .rn .rz .rm .rp
      type: .f32 .f64
 
-**Rules**
-
-* With ``.ftz`` or ``.approx | .full``: ``.f32``.
+* With ``.ftz`` or ``.approx | .full``, there must be ``.f32``.
 
 .. code-block:: cpp
 
    float div_approx(float a, float b);
+   float div_approx_ftz(float a, float b);
+   float div_full(float a, float b);
+   float div_full_ftz(float a, float b);
    AType div_rn(AType a, BType b);
-   // Like div_approx: div_approx_ftz div_full div_full_ftz div_rn_ftz div_rz_ftz div_rm_ftz
-   //   div_rp_ftz
-   // Like div_rn: div_rz div_rm div_rp
+   float div_rn_ftz(float a, float b);
+   AType div_rz(AType a, BType b);
+   float div_rz_ftz(float a, float b);
+   AType div_rm(AType a, BType b);
+   float div_rm_ftz(float a, float b);
+   AType div_rp(AType a, BType b);
+   float div_rp_ftz(float a, float b);
 
 **Needs** any target.
 

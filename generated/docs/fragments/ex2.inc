@@ -5,10 +5,8 @@
    ex2.approx{.ftz}.<type> d, a;
      type: .f32 .f16 .f16x2 .bf16 .bf16x2
 
-**Rules**
-
-* With ``.f16 | .f16x2``: no ``.ftz``.
-* With ``.bf16 | .bf16x2``: ``.ftz``.
+* With ``.f16 | .f16x2``, there must be no ``.ftz``.
+* With ``.bf16 | .bf16x2``, there must be ``.ftz``.
 
 .. code-block:: cpp
 

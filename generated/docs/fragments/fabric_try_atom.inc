@@ -7,17 +7,16 @@
      op: .and .or .xor .exch .cas .min .max .add
      type: .b32 .b64 .b128 .u32 .u64 .f16x2 .bf16x2 .f32 .f64
 
-**Rules**
-
-* With ``.and | .or | .xor``: ``.b32 | .b64``.
-* With ``.exch | .cas``: ``.b32 | .b64 | .b128``.
-* With ``.min | .max``: ``.u32 | .u64 | .f16x2 | .bf16x2``.
-* With ``.add``: ``.u32 | .u64 | .f16x2 | .bf16x2 | .f32 | .f64``.
+* With ``.and | .or | .xor``, there must be ``.b32 | .b64``.
+* With ``.exch | .cas``, there must be ``.b32 | .b64 | .b128``.
+* With ``.min | .max``, there must be ``.u32 | .u64 | .f16x2 | .bf16x2``.
+* With ``.add``, there must be ``.u32 | .u64 | .f16x2 | .bf16x2 | .f32 | .f64``.
 
 .. code-block:: cpp
 
    void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint,
        uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar);
+
    void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
        uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar, uint64_t policy);
 

@@ -9,26 +9,29 @@
      acc: .acc::f16 .acc::f32
      type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .e4m3 .e5m2 .f32
 
-**Rules**
-
-* With ``.and | .or | .xor``: ``.b32 | .b64``.
-* With ``.min | .max``: ``type`` other than ``.b32 | .b64 | .f32``.
-* With ``.add`` and no ``<acc>``: ``.u32 | .u64 | .f16 | .bf16 | .f32``.
-* With ``.acc::f16``: ``.add`` and ``.e4m3 | .e5m2``.
-* With ``.acc::f32``: ``.add`` and ``.f16 | .bf16``.
+* With ``.and | .or | .xor``, there must be ``.b32 | .b64``.
+* With ``.min | .max``, there must be ``type`` other than ``.b32 | .b64 | .f32``.
+* With ``.add`` and no ``<acc>``, there must be ``.u32 | .u64 | .f16 | .bf16 | .f32``.
+* With ``.acc::f16``, there must be ``.add`` and ``.e4m3 | .e5m2``.
+* With ``.acc::f32``, there must be ``.add`` and ``.f16 | .bf16``.
 
 .. code-block:: cpp
 
    void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
        uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+
    void fabric_try_pullred_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
        uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+
    void fabric_try_pullred_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
        uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+
    void fabric_try_pullred_acc_f16_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+
    void fabric_try_pullred_acc_f16_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+
    void fabric_try_pullred_acc_f32(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
 

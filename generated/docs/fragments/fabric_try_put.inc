@@ -6,9 +6,7 @@
        {.counted::bytes}{.L2::cache_hint}{.cp_mask}.relaxed.sys.b128 [endpoint, offset{, counter}],
        [src], size, [bar]{, mask}{, policy};
 
-**Rules**
-
-* With ``.cp_mask``: no ``.counted::bytes``.
+* With ``.cp_mask``, there must be no ``.counted::bytes``.
 
 .. code-block:: cpp
 
@@ -26,23 +24,12 @@
    void fabric_try_put_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
        uint64_t policy);
-
-.. raw:: html
-
-   <details><summary>More: 12 functions in all</summary>
-
-.. code-block:: text
-
    // Like fabric_try_put: fabric_try_put_multimem
    // Like fabric_try_put_cp_mask: fabric_try_put_multimem_cp_mask
    // Like fabric_try_put_L2_cache_hint: fabric_try_put_multimem_L2_cache_hint
    // Like fabric_try_put_cp_mask_L2_cache_hint: fabric_try_put_multimem_cp_mask_L2_cache_hint
    // Like fabric_try_put_counted: fabric_try_put_multimem_counted
    // Like fabric_try_put_counted_L2_cache_hint: fabric_try_put_multimem_counted_L2_cache_hint
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_100 or later with PTX 9.3.
 

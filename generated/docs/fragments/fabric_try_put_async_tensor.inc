@@ -4,81 +4,97 @@
 
    fabric.try_put.async.tensor{.multimem}.<dim>.shared::cta.tile.mbarrier::complete_tx::16B
        .mbarrier::report::fabric{.counted::bytes}{.L2::cache_hint}.override::global_address
-       {.<override>}.relaxed.sys.b128 [map, endpoint, offset{, counter}{, sizes}{, strides}{,
-       strides_high}, coordinates], [src], size, [bar]{, policy};
+       {.<override>}.relaxed.sys.b128 [map, endpoint, offset{, counter}{, sizes}{, strides}
+       {, strides_high}, coordinates], [src], size, [bar]{, policy};
      dim: .1d .2d .3d .4d .5d
      override: .override::global_dim .override::global_dim_stride
 
-**Rules**
-
-* With ``.override::global_dim``: ``.1d``.
-* With ``.override::global_dim_stride``: ``dim`` other than ``.1d``.
+* With ``.override::global_dim``, there must be ``.1d``.
+* With ``.override::global_dim_stride``, there must be ``dim`` other than ``.1d``.
 
 .. code-block:: cpp
 
    void fabric_try_put_tensor(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
        uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount],
        SrcPtr src, uint32_t size, BarPtr bar);
+
    void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
        uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
        const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar);
+
    void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
        uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (16 functions in all)</summary>
+
+.. code-block:: text
+
    void fabric_try_put_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset,
        const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
        uint64_t policy);
+
    void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
        const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+
    void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
        uint64_t policy);
+
    void fabric_try_put_tensor_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
        uint32_t endpoint, uint64_t offset, uint64_t counter,
        const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
+
    void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
        const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
        BarPtr bar);
-
-.. raw:: html
-
-   <details><summary>More: 16 functions in all</summary>
-
-.. code-block:: text
 
    void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
        uint32_t size, BarPtr bar);
+
    void fabric_try_put_tensor_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
        const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
        uint64_t policy);
+
    void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
        const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
        BarPtr bar, uint64_t policy);
+
    void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
        uint32_t size, BarPtr bar, uint64_t policy);
+
    // Like fabric_try_put_tensor: fabric_try_put_tensor_multimem
+
    // Like fabric_try_put_tensor_override: fabric_try_put_tensor_multimem_override
+
    // Like fabric_try_put_tensor_L2_cache_hint: fabric_try_put_tensor_multimem_L2_cache_hint
+
    // Like fabric_try_put_tensor_override_L2_cache_hint:
    //   fabric_try_put_tensor_multimem_override_L2_cache_hint
+
    // Like fabric_try_put_tensor_counted: fabric_try_put_tensor_multimem_counted
+
    // Like fabric_try_put_tensor_counted_override: fabric_try_put_tensor_multimem_counted_override
+
    // Like fabric_try_put_tensor_counted_L2_cache_hint:
    //   fabric_try_put_tensor_multimem_counted_L2_cache_hint
+
    // Like fabric_try_put_tensor_counted_override_L2_cache_hint:
    //   fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
 

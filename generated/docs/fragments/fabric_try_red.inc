@@ -8,11 +8,9 @@
      op: .and .or .xor .min .max .add
      type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .f32 .f64
 
-**Rules**
-
-* With ``.and | .or | .xor``: ``.b32 | .b64``.
-* With ``.min | .max``: ``.u32 | .s32 | .u64 | .s64 | .f16 | .bf16``.
-* With ``.add``: ``.u32 | .u64 | .f16 | .bf16 | .f32 | .f64``.
+* With ``.and | .or | .xor``, there must be ``.b32 | .b64``.
+* With ``.min | .max``, there must be ``.u32 | .s32 | .u64 | .s64 | .f16 | .bf16``.
+* With ``.add``, there must be ``.u32 | .u64 | .f16 | .bf16 | .f32 | .f64``.
 
 .. code-block:: cpp
 
@@ -26,16 +24,10 @@
    void fabric_try_red_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
        uint64_t policy);
-   void fabric_try_red_multimem(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar);
-   void fabric_try_red_multimem_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
-   void fabric_try_red_multimem_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
-       BarPtr bar);
-   void fabric_try_red_multimem_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
-       scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-       uint32_t size, BarPtr bar, uint64_t policy);
+   // Like fabric_try_red: fabric_try_red_multimem
+   // Like fabric_try_red_L2_cache_hint: fabric_try_red_multimem_L2_cache_hint
+   // Like fabric_try_red_counted: fabric_try_red_multimem_counted
+   // Like fabric_try_red_counted_L2_cache_hint: fabric_try_red_multimem_counted_L2_cache_hint
 
 **Needs** sm_100 or later with PTX 9.3.
 

@@ -28,10 +28,8 @@ Acquires the cluster's shared memory, or releases the block's, and orders nothin
      sem: .acquire .release
      space: shared::cluster shared::cta
 
-**Rules**
-
-* With ``.acquire``: ``space = shared::cluster``.
-* With ``.release``: ``space = shared::cta``.
+* With ``.acquire``, there must be ``space = shared::cluster``.
+* With ``.release``, there must be ``space = shared::cta``.
 
 .. code-block:: cpp
 
@@ -109,10 +107,8 @@ Orders ordinary accesses to shared memory before those of the asynchronous proxy
      sem: .acquire .release
      space: shared::cluster shared::cta
 
-**Rules**
-
-* With ``.acquire``: ``space = shared::cluster``.
-* With ``.release``: ``space = shared::cta``.
+* With ``.acquire``, there must be ``space = shared::cluster``.
+* With ``.release``, there must be ``space = shared::cta``.
 
 .. code-block:: cpp
 

@@ -22,10 +22,8 @@ Orders ordinary accesses to shared memory before those of the asynchronous proxy
      sem: .acquire .release
      space: shared::cluster shared::cta
 
-**Rules**
-
-* With ``.acquire``: ``space = shared::cluster``.
-* With ``.release``: ``space = shared::cta``.
+* With ``.acquire``, there must be ``space = shared::cluster``.
+* With ``.release``, there must be ``space = shared::cta``.
 
 .. code-block:: cpp
 

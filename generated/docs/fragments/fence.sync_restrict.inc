@@ -8,10 +8,8 @@ Acquires the cluster's shared memory, or releases the block's, and orders nothin
      sem: .acquire .release
      space: shared::cluster shared::cta
 
-**Rules**
-
-* With ``.acquire``: ``space = shared::cluster``.
-* With ``.release``: ``space = shared::cta``.
+* With ``.acquire``, there must be ``space = shared::cluster``.
+* With ``.release``, there must be ``space = shared::cta``.
 
 .. code-block:: cpp
 

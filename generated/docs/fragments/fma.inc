@@ -8,10 +8,8 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f32x2 .f64
 
-**Rules**
-
-* With ``.ftz``: ``.f32 | .f32x2``.
-* With ``.sat``: ``.f32``.
+* With ``.ftz``, there must be ``.f32 | .f32x2``.
+* With ``.sat``, there must be ``.f32``.
 
 .. code-block:: cpp
 
@@ -33,31 +31,18 @@
    fma.rn{.oob}{.ftz}{.sat}{.relu}.<type> d, a, b, c;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-**Rules**
-
-* With ``.ftz`` or ``.sat``: ``.f16 | .f16x2``.
-* With ``.sat``: no ``.relu``.
-* With ``.oob``: no ``.ftz`` and no ``.sat``.
+* With ``.ftz`` or ``.sat``, there must be ``.f16 | .f16x2``.
+* With ``.sat``, there must be no ``.relu``.
+* With ``.oob``, there must be no ``.ftz`` and no ``.sat``.
 
 .. code-block:: cpp
 
    AType fma_rn_f16(AType a, BType b, CType c);
-
-.. raw:: html
-
-   <details><summary>More: 24 functions in all</summary>
-
-.. code-block:: text
-
    // Like fma_rn_f16: fma_rn_f16x2 fma_rn_bf16 fma_rn_bf16x2 fma_rn_relu_f16 fma_rn_relu_f16x2
    //   fma_rn_relu_bf16 fma_rn_relu_bf16x2 fma_rn_sat_f16 fma_rn_sat_f16x2 fma_rn_ftz_f16
    //   fma_rn_ftz_f16x2 fma_rn_ftz_relu_f16 fma_rn_ftz_relu_f16x2 fma_rn_ftz_sat_f16
    //   fma_rn_ftz_sat_f16x2 fma_rn_oob_f16 fma_rn_oob_f16x2 fma_rn_oob_bf16 fma_rn_oob_bf16x2
    //   fma_rn_oob_relu_f16 fma_rn_oob_relu_f16x2 fma_rn_oob_relu_bf16 fma_rn_oob_relu_bf16x2
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_53 or later with PTX 4.2.
 
@@ -77,10 +62,21 @@ Adds the product of two 16-bit floats to a single-precision value, with a single
 .. code-block:: cpp
 
    float fma_rn_f32_f16(AType a, BType b, float c);
-   // Like fma_rn_f32_f16: fma_rn_f32_bf16 fma_rn_sat_f32_f16 fma_rn_sat_f32_bf16 fma_rz_f32_f16
-   //   fma_rz_f32_bf16 fma_rz_sat_f32_f16 fma_rz_sat_f32_bf16 fma_rm_f32_f16 fma_rm_f32_bf16
-   //   fma_rm_sat_f32_f16 fma_rm_sat_f32_bf16 fma_rp_f32_f16 fma_rp_f32_bf16 fma_rp_sat_f32_f16
-   //   fma_rp_sat_f32_bf16
+   float fma_rn_f32_bf16(AType a, BType b, float c);
+   float fma_rn_sat_f32_f16(AType a, BType b, float c);
+   float fma_rn_sat_f32_bf16(AType a, BType b, float c);
+   float fma_rz_f32_f16(AType a, BType b, float c);
+   float fma_rz_f32_bf16(AType a, BType b, float c);
+   float fma_rz_sat_f32_f16(AType a, BType b, float c);
+   float fma_rz_sat_f32_bf16(AType a, BType b, float c);
+   float fma_rm_f32_f16(AType a, BType b, float c);
+   float fma_rm_f32_bf16(AType a, BType b, float c);
+   float fma_rm_sat_f32_f16(AType a, BType b, float c);
+   float fma_rm_sat_f32_bf16(AType a, BType b, float c);
+   float fma_rp_f32_f16(AType a, BType b, float c);
+   float fma_rp_f32_bf16(AType a, BType b, float c);
+   float fma_rp_sat_f32_f16(AType a, BType b, float c);
+   float fma_rp_sat_f32_bf16(AType a, BType b, float c);
 
 **Needs** sm_100 or later with PTX 8.6.
 

@@ -11,10 +11,21 @@ Adds the product of two 16-bit floats to a single-precision value, with a single
 .. code-block:: cpp
 
    float fma_rn_f32_f16(AType a, BType b, float c);
-   // Like fma_rn_f32_f16: fma_rn_f32_bf16 fma_rn_sat_f32_f16 fma_rn_sat_f32_bf16 fma_rz_f32_f16
-   //   fma_rz_f32_bf16 fma_rz_sat_f32_f16 fma_rz_sat_f32_bf16 fma_rm_f32_f16 fma_rm_f32_bf16
-   //   fma_rm_sat_f32_f16 fma_rm_sat_f32_bf16 fma_rp_f32_f16 fma_rp_f32_bf16 fma_rp_sat_f32_f16
-   //   fma_rp_sat_f32_bf16
+   float fma_rn_f32_bf16(AType a, BType b, float c);
+   float fma_rn_sat_f32_f16(AType a, BType b, float c);
+   float fma_rn_sat_f32_bf16(AType a, BType b, float c);
+   float fma_rz_f32_f16(AType a, BType b, float c);
+   float fma_rz_f32_bf16(AType a, BType b, float c);
+   float fma_rz_sat_f32_f16(AType a, BType b, float c);
+   float fma_rz_sat_f32_bf16(AType a, BType b, float c);
+   float fma_rm_f32_f16(AType a, BType b, float c);
+   float fma_rm_f32_bf16(AType a, BType b, float c);
+   float fma_rm_sat_f32_f16(AType a, BType b, float c);
+   float fma_rm_sat_f32_bf16(AType a, BType b, float c);
+   float fma_rp_f32_f16(AType a, BType b, float c);
+   float fma_rp_f32_bf16(AType a, BType b, float c);
+   float fma_rp_sat_f32_f16(AType a, BType b, float c);
+   float fma_rp_sat_f32_bf16(AType a, BType b, float c);
 
 **Needs** sm_100 or later with PTX 8.6.
 

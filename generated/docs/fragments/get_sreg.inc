@@ -13,9 +13,17 @@ Reads the thread's place in its block (``tid``) or the block's in the grid (``ct
 .. code-block:: cpp
 
    uint32_t get_sreg_tid_x();
-   // Like get_sreg_tid_x: get_sreg_tid_y get_sreg_tid_z get_sreg_ntid_x get_sreg_ntid_y
-   //   get_sreg_ntid_z get_sreg_ctaid_x get_sreg_ctaid_y get_sreg_ctaid_z get_sreg_nctaid_x
-   //   get_sreg_nctaid_y get_sreg_nctaid_z
+   uint32_t get_sreg_tid_y();
+   uint32_t get_sreg_tid_z();
+   uint32_t get_sreg_ntid_x();
+   uint32_t get_sreg_ntid_y();
+   uint32_t get_sreg_ntid_z();
+   uint32_t get_sreg_ctaid_x();
+   uint32_t get_sreg_ctaid_y();
+   uint32_t get_sreg_ctaid_z();
+   uint32_t get_sreg_nctaid_x();
+   uint32_t get_sreg_nctaid_y();
+   uint32_t get_sreg_nctaid_z();
 
 **Needs** any target.
 
@@ -92,10 +100,17 @@ Reads the cluster's place in the grid or the block's in its cluster, or with ``n
 .. code-block:: cpp
 
    uint32_t get_sreg_clusterid_x();
-   // Like get_sreg_clusterid_x: get_sreg_clusterid_y get_sreg_clusterid_z get_sreg_nclusterid_x
-   //   get_sreg_nclusterid_y get_sreg_nclusterid_z get_sreg_cluster_ctaid_x
-   //   get_sreg_cluster_ctaid_y get_sreg_cluster_ctaid_z get_sreg_cluster_nctaid_x
-   //   get_sreg_cluster_nctaid_y get_sreg_cluster_nctaid_z
+   uint32_t get_sreg_clusterid_y();
+   uint32_t get_sreg_clusterid_z();
+   uint32_t get_sreg_nclusterid_x();
+   uint32_t get_sreg_nclusterid_y();
+   uint32_t get_sreg_nclusterid_z();
+   uint32_t get_sreg_cluster_ctaid_x();
+   uint32_t get_sreg_cluster_ctaid_y();
+   uint32_t get_sreg_cluster_ctaid_z();
+   uint32_t get_sreg_cluster_nctaid_x();
+   uint32_t get_sreg_cluster_nctaid_y();
+   uint32_t get_sreg_cluster_nctaid_z();
 
 **Needs** sm_90 or later with PTX 7.8.
 

@@ -15,15 +15,13 @@
      vec: .v2 .v4
      type: .b8 .b16 .b32 .b64 .b128
 
-**Rules**
-
-* With ``.relaxed | .acquire``: ``<scope>`` and no ``.local | .const | .param``.
-* With ``<scope>``: ``.relaxed | .acquire``.
-* With ``.volatile``: no ``.const | .param`` and no ``<L1>`` and no ``.L2::cache_hint``.
-* With ``<cop>``: no ``<sem>`` and no ``<L1>``.
-* With ``<L1>`` or ``<prefetch_size>`` or ``.L2::cache_hint``: no ``.shared | .shared::cluster | .local | .const | .param``.
-* With ``<vec>``: ``type`` other than ``.b128``.
-* With ``.v4``: ``type`` other than ``.b64``.
+* With ``.relaxed | .acquire``, there must be ``<scope>`` and no ``.local | .const | .param``.
+* With ``<scope>``, there must be ``.relaxed | .acquire``.
+* With ``.volatile``, there must be no ``.const | .param`` and no ``<L1>`` and no ``.L2::cache_hint``.
+* With ``<cop>``, there must be no ``<sem>`` and no ``<L1>``.
+* With ``<L1>`` or ``<prefetch_size>`` or ``.L2::cache_hint``, there must be no ``.shared | .shared::cluster | .local | .const | .param``.
+* With ``<vec>``, there must be ``type`` other than ``.b128``.
+* With ``.v4``, there must be ``type`` other than ``.b64``.
 
 .. code-block:: cpp
 
@@ -35,34 +33,44 @@
    void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...);
    pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...);
    void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
-
-.. raw:: html
-
-   <details><summary>More: 16 functions in all</summary>
-
-.. code-block:: text
-
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...);
    void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...);
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
    void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
    pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (16 functions in all)</summary>
+
+.. code-block:: text
+
    void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
+
    pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
+
    void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
        Hints...);
+
    pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
        Hints...);
+
    void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr,
        uint64_t policy, Hints...);
+
    pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint64_t policy, Hints...);
+
    void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount],
        AddrPtr addr, uint64_t policy, Hints...);
+
    pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr);
+
    pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy);
+
    // Like ld_L2_256B: ld_L1_evict_first ld_L1_evict_first_L2_256B ld_L1_evict_last
    //   ld_L1_evict_last_L2_256B ld_L1_no_allocate ld_L1_no_allocate_L2_256B
+
    // Like ld_L2_cache_hint_L2_256B: ld_L1_evict_first_L2_cache_hint
    //   ld_L1_evict_first_L2_cache_hint_L2_256B ld_L1_evict_last_L2_cache_hint
    //   ld_L1_evict_last_L2_cache_hint_L2_256B ld_L1_no_allocate_L2_cache_hint
@@ -97,12 +105,10 @@
      vec: .v4 .v8
      type: .b64 .b32
 
-**Rules**
-
-* With ``.relaxed | .acquire``: ``<scope>``.
-* With ``<scope>``: ``.relaxed | .acquire``.
-* With ``.volatile``: no ``<L1>`` and no ``<L2>`` and no ``.L2::cache_hint``.
-* With ``<cop>``: no ``<sem>`` and no ``<L1>`` and no ``<L2>``.
+* With ``.relaxed | .acquire``, there must be ``<scope>``.
+* With ``<scope>``, there must be ``.relaxed | .acquire``.
+* With ``.volatile``, there must be no ``<L1>`` and no ``<L2>`` and no ``.L2::cache_hint``.
+* With ``<cop>``, there must be no ``<sem>`` and no ``<L1>`` and no ``<L2>``.
 
 .. code-block:: cpp
 
@@ -133,7 +139,7 @@
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
-**Rules** as above.
+The same rules hold as above.
 
 .. code-block:: cpp
 
@@ -145,13 +151,6 @@
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
    pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...);
    pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
-
-.. raw:: html
-
-   <details><summary>More: 16 functions in all</summary>
-
-.. code-block:: text
-
    pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
        Hints...);
    pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
@@ -164,10 +163,6 @@
    //   ld_L1_evict_first_L2_cache_hint_L2_256B ld_L1_evict_last_L2_cache_hint
    //   ld_L1_evict_last_L2_cache_hint_L2_256B ld_L1_no_allocate_L2_cache_hint
    //   ld_L1_no_allocate_L2_cache_hint_L2_256B
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_100 or later with PTX 8.8.
 
@@ -185,13 +180,11 @@ Loads a signed byte or short, and extends its sign to 32 bits.
      prefetch_size: .L2::64B .L2::128B .L2::256B
      type: .s8 .s16
 
-**Rules**
-
-* With ``.relaxed | .acquire``: ``<scope>`` and no ``.local | .const | .param``.
-* With ``<scope>``: ``.relaxed | .acquire``.
-* With ``.volatile``: no ``.const | .param`` and no ``<L1>`` and no ``.L2::cache_hint``.
-* With ``<cop>``: no ``<sem>`` and no ``<L1>``.
-* With ``<L1>`` or ``<prefetch_size>`` or ``.L2::cache_hint``: no ``.shared | .shared::cluster | .local | .const | .param``.
+* With ``.relaxed | .acquire``, there must be ``<scope>`` and no ``.local | .const | .param``.
+* With ``<scope>``, there must be ``.relaxed | .acquire``.
+* With ``.volatile``, there must be no ``.const | .param`` and no ``<L1>`` and no ``.L2::cache_hint``.
+* With ``<cop>``, there must be no ``<sem>`` and no ``<L1>``.
+* With ``<L1>`` or ``<prefetch_size>`` or ``.L2::cache_hint``, there must be no ``.shared | .shared::cluster | .local | .const | .param``.
 
 .. code-block:: cpp
 
@@ -203,23 +196,12 @@ Loads a signed byte or short, and extends its sign to 32 bits.
    int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
    int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints...);
    int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
-
-.. raw:: html
-
-   <details><summary>More: 4 functions in all</summary>
-
-.. code-block:: text
-
    int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
        Hints...);
    int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint64_t policy, Hints...);
    // Like ld_s8: ld_s16
    // Like ld_L2_cache_hint_s8: ld_L2_cache_hint_s16
-
-.. raw:: html
-
-   </details>
 
 **Needs** any target.
 
@@ -277,9 +259,7 @@ Loads from a variable that has one address on the host and on every device.
      vec: .v2 .v4
      type: .b8 .b16 .b32 .b64
 
-**Rules**
-
-* With ``.v4`` and no ``wide``: ``type`` other than ``.b64``.
+* With ``.v4`` and no ``wide``, there must be ``type`` other than ``.b64``.
 * ``wide`` is ``yes`` with ``.v4`` and ``.b64``.
 
 .. code-block:: cpp

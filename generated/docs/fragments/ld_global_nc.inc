@@ -2,19 +2,17 @@
 
 .. code-block:: text
 
-   ld.global{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]{,
-       policy};
+   ld.global{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]
+       {, policy};
      cop: .ca .cg .cs
      L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
      prefetch_size: .L2::64B .L2::128B .L2::256B
      vec: .v2 .v4
      type: .b8 .b16 .b32 .b64 .b128
 
-**Rules**
-
-* With ``<cop>``: no ``<L1>``.
-* With ``<vec>``: ``type`` other than ``.b128``.
-* With ``.v4``: ``type`` other than ``.b64``.
+* With ``<cop>``, there must be no ``<L1>``.
+* With ``<vec>``, there must be ``type`` other than ``.b128``.
+* With ``.v4``, there must be ``type`` other than ``.b64``.
 
 .. code-block:: cpp
 
@@ -25,23 +23,12 @@
        Hints...);
    pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr);
    pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy);
-
-.. raw:: html
-
-   <details><summary>More: 16 functions in all</summary>
-
-.. code-block:: text
-
    // Like ld_nc_L2_256B: ld_nc_L1_evict_first ld_nc_L1_evict_first_L2_256B ld_nc_L1_evict_last
    //   ld_nc_L1_evict_last_L2_256B ld_nc_L1_no_allocate ld_nc_L1_no_allocate_L2_256B
    // Like ld_nc_L2_cache_hint_L2_256B: ld_nc_L1_evict_first_L2_cache_hint
    //   ld_nc_L1_evict_first_L2_cache_hint_L2_256B ld_nc_L1_evict_last_L2_cache_hint
    //   ld_nc_L1_evict_last_L2_cache_hint_L2_256B ld_nc_L1_no_allocate_L2_cache_hint
    //   ld_nc_L1_no_allocate_L2_cache_hint_L2_256B
-
-.. raw:: html
-
-   </details>
 
 **Needs** any target.
 
@@ -52,8 +39,8 @@
 
 .. code-block:: text
 
-   ld.global{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>.<type> d, [addr]{,
-       policy};
+   ld.global{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>.<type> d, [addr]
+       {, policy};
      cop: .ca .cg .cs
      L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
@@ -61,9 +48,7 @@
      vec: .v4 .v8
      type: .b64 .b32
 
-**Rules**
-
-* With ``<cop>``: no ``<L1>`` and no ``<L2>``.
+* With ``<cop>``, there must be no ``<L1>`` and no ``<L2>``.
 
 .. code-block:: cpp
 
@@ -75,16 +60,14 @@
 
 .. code-block:: text
 
-   ld.global{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64 d, [addr]{,
-       policy};
+   ld.global{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64 d, [addr]
+       {, policy};
      cop: .ca .cg .cs
      L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
-**Rules**
-
-* With ``<cop>``: no ``<L1>`` and no ``<L2>``.
+* With ``<cop>``, there must be no ``<L1>`` and no ``<L2>``.
 
 .. code-block:: cpp
 
@@ -92,23 +75,12 @@
    pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
    pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr);
    pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy);
-
-.. raw:: html
-
-   <details><summary>More: 16 functions in all</summary>
-
-.. code-block:: text
-
    // Like ld_nc_L2_256B: ld_nc_L1_evict_first ld_nc_L1_evict_first_L2_256B ld_nc_L1_evict_last
    //   ld_nc_L1_evict_last_L2_256B ld_nc_L1_no_allocate ld_nc_L1_no_allocate_L2_256B
    // Like ld_nc_L2_cache_hint_L2_256B: ld_nc_L1_evict_first_L2_cache_hint
    //   ld_nc_L1_evict_first_L2_cache_hint_L2_256B ld_nc_L1_evict_last_L2_cache_hint
    //   ld_nc_L1_evict_last_L2_cache_hint_L2_256B ld_nc_L1_no_allocate_L2_cache_hint
    //   ld_nc_L1_no_allocate_L2_cache_hint_L2_256B
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_100 or later with PTX 8.8.
 
@@ -122,9 +94,7 @@ Loads a read-only signed byte or short, and extends its sign to 32 bits.
      prefetch_size: .L2::64B .L2::128B .L2::256B
      type: .s8 .s16
 
-**Rules**
-
-* With ``<cop>``: no ``<L1>``.
+* With ``<cop>``, there must be no ``<L1>``.
 
 .. code-block:: cpp
 

@@ -6,10 +6,8 @@
      vec: .v2 .v4
      type: .b8 .b16 .b32 .b64 .b128
 
-**Rules**
-
-* With ``<vec>``: ``type`` other than ``.b128``.
-* With ``.v4``: ``type`` other than ``.b64``.
+* With ``<vec>``, there must be ``type`` other than ``.b128``.
+* With ``.v4``, there must be ``type`` other than ``.b64``.
 
 .. code-block:: cpp
 

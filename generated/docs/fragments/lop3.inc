@@ -22,6 +22,7 @@ Applies any Boolean function of three inputs to each bit, and tests the result a
 
    template <int TableImm>
    AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> table = {});
+
    template <int TableImm>
    AType lop3_and(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> table = {});
 

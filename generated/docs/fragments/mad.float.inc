@@ -6,17 +6,26 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f64
 
-**Rules**
-
-* With ``.ftz`` or ``.sat``: ``.f32``.
+* With ``.ftz`` or ``.sat``, there must be ``.f32``.
 
 .. code-block:: cpp
 
    AType mad_rn(AType a, BType b, CType c);
    float mad_rn_sat(float a, float b, float c);
-   // Like mad_rn: mad_rz mad_rm mad_rp
-   // Like mad_rn_sat: mad_rn_ftz mad_rn_ftz_sat mad_rz_sat mad_rz_ftz mad_rz_ftz_sat mad_rm_sat
-   //   mad_rm_ftz mad_rm_ftz_sat mad_rp_sat mad_rp_ftz mad_rp_ftz_sat
+   float mad_rn_ftz(float a, float b, float c);
+   float mad_rn_ftz_sat(float a, float b, float c);
+   AType mad_rz(AType a, BType b, CType c);
+   float mad_rz_sat(float a, float b, float c);
+   float mad_rz_ftz(float a, float b, float c);
+   float mad_rz_ftz_sat(float a, float b, float c);
+   AType mad_rm(AType a, BType b, CType c);
+   float mad_rm_sat(float a, float b, float c);
+   float mad_rm_ftz(float a, float b, float c);
+   float mad_rm_ftz_sat(float a, float b, float c);
+   AType mad_rp(AType a, BType b, CType c);
+   float mad_rp_sat(float a, float b, float c);
+   float mad_rp_ftz(float a, float b, float c);
+   float mad_rp_ftz_sat(float a, float b, float c);
 
 **Needs** any target.
 

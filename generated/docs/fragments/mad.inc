@@ -8,10 +8,8 @@
      mode: .lo .hi .wide
      type: .u16 .u32 .u64 .s16 .s32 .s64
 
-**Rules**
-
-* With ``.wide``: ``.u16 | .u32 | .s16 | .s32``.
-* With ``.sat``: ``.hi`` and ``.s32``.
+* With ``.wide``, there must be ``.u16 | .u32 | .s16 | .s32``.
+* With ``.sat``, there must be ``.hi`` and ``.s32``.
 
 .. code-block:: cpp
 
@@ -30,17 +28,26 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f64
 
-**Rules**
-
-* With ``.ftz`` or ``.sat``: ``.f32``.
+* With ``.ftz`` or ``.sat``, there must be ``.f32``.
 
 .. code-block:: cpp
 
    AType mad_rn(AType a, BType b, CType c);
    float mad_rn_sat(float a, float b, float c);
-   // Like mad_rn: mad_rz mad_rm mad_rp
-   // Like mad_rn_sat: mad_rn_ftz mad_rn_ftz_sat mad_rz_sat mad_rz_ftz mad_rz_ftz_sat mad_rm_sat
-   //   mad_rm_ftz mad_rm_ftz_sat mad_rp_sat mad_rp_ftz mad_rp_ftz_sat
+   float mad_rn_ftz(float a, float b, float c);
+   float mad_rn_ftz_sat(float a, float b, float c);
+   AType mad_rz(AType a, BType b, CType c);
+   float mad_rz_sat(float a, float b, float c);
+   float mad_rz_ftz(float a, float b, float c);
+   float mad_rz_ftz_sat(float a, float b, float c);
+   AType mad_rm(AType a, BType b, CType c);
+   float mad_rm_sat(float a, float b, float c);
+   float mad_rm_ftz(float a, float b, float c);
+   float mad_rm_ftz_sat(float a, float b, float c);
+   AType mad_rp(AType a, BType b, CType c);
+   float mad_rp_sat(float a, float b, float c);
+   float mad_rp_ftz(float a, float b, float c);
+   float mad_rp_ftz_sat(float a, float b, float c);
 
 **Needs** any target.
 

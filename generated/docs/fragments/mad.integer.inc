@@ -6,10 +6,8 @@
      mode: .lo .hi .wide
      type: .u16 .u32 .u64 .s16 .s32 .s64
 
-**Rules**
-
-* With ``.wide``: ``.u16 | .u32 | .s16 | .s32``.
-* With ``.sat``: ``.hi`` and ``.s32``.
+* With ``.wide``, there must be ``.u16 | .u32 | .s16 | .s32``.
+* With ``.sat``, there must be ``.hi`` and ``.s32``.
 
 .. code-block:: cpp
 

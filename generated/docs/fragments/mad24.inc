@@ -6,9 +6,7 @@
      half: .lo .hi
      type: .u32 .s32
 
-**Rules**
-
-* With ``.sat``: ``.hi`` and ``.s32``.
+* With ``.sat``, there must be ``.hi`` and ``.s32``.
 
 .. code-block:: cpp
 

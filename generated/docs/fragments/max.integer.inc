@@ -5,9 +5,7 @@
    max{.relu}.<type> d, a, b;
      type: .u16 .u32 .u64 .s16 .s32 .s64 .u16x2 .s16x2 .u8x4 .s8x4
 
-**Rules**
-
-* With ``.relu``: ``.s32 | .s16x2 | .s8x4``.
+* With ``.relu``, there must be ``.s32 | .s16x2 | .s8x4``.
 
 .. code-block:: cpp
 

@@ -28,8 +28,8 @@ Arrives at a barrier in any block of the cluster.
 
 .. code-block:: text
 
-   mbarrier.arrive{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]{,
-       count}{, blocks};
+   mbarrier.arrive{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]{, count}
+       {, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 

@@ -31,10 +31,13 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 .. code-block:: cpp
 
    void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes);
+
    void mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
        uint32_t bytes);
+
    void mbarrier_arrive_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes,
        uint32_t blocks);
+
    void mbarrier_arrive_expect_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t bytes, uint32_t blocks);
 

@@ -30,8 +30,8 @@ Arrives at, and leaves, a barrier in any block of the cluster.
 
 .. code-block:: text
 
-   mbarrier.arrive_drop{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]{,
-       count}{, blocks};
+   mbarrier.arrive_drop{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]
+       {, count}{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
@@ -88,10 +88,13 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 .. code-block:: cpp
 
    void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes);
+
    void mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
        uint32_t bytes);
+
    void mbarrier_arrive_drop_expect_tx_multicast(space_t<Space>, AddrPtr addr, uint32_t bytes,
        uint32_t blocks);
+
    void mbarrier_arrive_drop_expect_tx_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t bytes, uint32_t blocks);
 

@@ -2,23 +2,25 @@
 
 .. code-block:: text
 
-   mbarrier.complete_tx{.relaxed.<scope>}{.<space>}{.multicast::cluster::32b}.b64 [addr], bytes{,
-       blocks};
+   mbarrier.complete_tx{.relaxed.<scope>}{.<space>}{.multicast::cluster::32b}.b64 [addr], bytes
+       {, blocks};
      scope: .cta .cluster
      space: .shared::cta .shared::cluster
 
-**Rules**
-
-* With ``.multicast::cluster::32b``: ``.shared::cluster | .generic``.
+* With ``.multicast::cluster::32b``, there must be ``.shared::cluster | .generic``.
 
 .. code-block:: cpp
 
    void mbarrier_complete_tx(AddrPtr addr, uint32_t bytes);
+
    void mbarrier_complete_tx(space_t<Space>, AddrPtr addr, uint32_t bytes);
+
    void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint32_t bytes);
+
    void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes,
        uint32_t blocks);
+
    void mbarrier_complete_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t bytes, uint32_t blocks);
 

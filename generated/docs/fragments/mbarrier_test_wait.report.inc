@@ -11,10 +11,13 @@
 
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
        AddrPtr addr, uint64_t state);
+
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
        uint8_t& report, AddrPtr addr, uint64_t state);
+
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        bool& reported, AddrPtr addr, uint64_t state);
+
    bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
 
@@ -22,28 +25,31 @@
 
 .. code-block:: text
 
-   mbarrier.test_wait.parity.<phase_type>.<sem>.<scope>{.shared::cta}.b64 done{|reported}{,
-       report}, [addr], phase;
+   mbarrier.test_wait.parity.<phase_type>.<sem>.<scope>{.shared::cta}.b64 done{|reported}
+       {, report}, [addr], phase;
      phase_type: .phase_type::primary .phase_type::conditional
      sem: .acquire .relaxed
      scope: .cta .cluster
 
-**Rules**
-
-* With ``report``: ``reported``.
+* With ``report``, there must be ``reported``.
 
 .. code-block:: cpp
 
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, AddrPtr addr, uint32_t phase);
+
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
+
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        AddrPtr addr, uint32_t phase);
+
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase);
+
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
+
    bool mbarrier_test_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, AddrPtr addr, uint32_t phase);
 

@@ -66,18 +66,25 @@
 
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
        AddrPtr addr, uint64_t state);
+
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
        AddrPtr addr, uint64_t state, uint32_t ns);
+
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
        uint8_t& report, AddrPtr addr, uint64_t state);
+
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
        uint8_t& report, AddrPtr addr, uint64_t state, uint32_t ns);
+
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        bool& reported, AddrPtr addr, uint64_t state);
+
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        bool& reported, AddrPtr addr, uint64_t state, uint32_t ns);
+
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
+
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        bool& reported, uint8_t& report, AddrPtr addr, uint64_t state, uint32_t ns);
 
@@ -91,28 +98,27 @@
      sem: .acquire .relaxed
      scope: .cta .cluster
 
-**Rules**
-
-* With ``report``: ``reported``.
+* With ``report``, there must be ``reported``.
 
 .. code-block:: cpp
 
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, AddrPtr addr, uint32_t phase);
+
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, AddrPtr addr, uint32_t phase, uint32_t ns);
+
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
+
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase, uint32_t ns);
+
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        AddrPtr addr, uint32_t phase);
+
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        AddrPtr addr, uint32_t phase, uint32_t ns);
-   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase);
-   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase, uint32_t ns);
 
 .. raw:: html
 
@@ -121,11 +127,20 @@
 .. code-block:: text
 
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase);
+
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase, uint32_t ns);
+
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
+
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase, uint32_t ns);
+
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, AddrPtr addr, uint32_t phase);
+
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns);
 

@@ -5,9 +5,7 @@
    min{.ftz}{.NaN}{.xorsign.abs}.<type> d, a, b;
      type: .f32 .f64
 
-**Rules**
-
-* With ``.ftz`` or ``.NaN`` or ``.xorsign.abs``: ``.f32``.
+* With ``.ftz`` or ``.NaN`` or ``.xorsign.abs``, there must be ``.f32``.
 
 .. code-block:: cpp
 

@@ -7,19 +7,20 @@
      atype: .tf32 .bf16
      btype: .tf32 .bf16
 
-**Rules**
-
-* With ``.m16n8k4``: ``atype = tf32``.
-* With ``.m16n8k16``: ``atype = bf16``.
+* With ``.m16n8k4``, there must be ``atype = tf32``.
+* With ``.m16n8k16``, there must be ``atype = bf16``.
 
 .. code-block:: cpp
 
    void mma_m16n8k4_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
+
    void mma_m16n8k8_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
+
    void mma_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
+
    void mma_m16n8k16_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 

@@ -10,28 +10,34 @@
 
    void mma_m8n8k4_row_col_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
        const double (&b)[1], const double (&c)[2]);
+
    void mma_m16n8k4_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[2],
        const double (&b)[1], const double (&c)[4]);
+
    void mma_m16n8k8_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[4],
        const double (&b)[2], const double (&c)[4]);
+
    void mma_m16n8k16_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[8],
        const double (&b)[4], const double (&c)[4]);
 
 .. raw:: html
 
-   <details><summary>More: 20 functions in all</summary>
+   <details><summary>More signatures and names (20 functions in all)</summary>
 
 .. code-block:: text
 
    // Like mma_m8n8k4_row_col_f64_f64_f64_f64: mma_m8n8k4_row_col_f64_f64_f64_f64_rn
    //   mma_m8n8k4_row_col_f64_f64_f64_f64_rz mma_m8n8k4_row_col_f64_f64_f64_f64_rm
    //   mma_m8n8k4_row_col_f64_f64_f64_f64_rp
+
    // Like mma_m16n8k4_row_col_f64_f64_f64_f64: mma_m16n8k4_row_col_f64_f64_f64_f64_rn
    //   mma_m16n8k4_row_col_f64_f64_f64_f64_rz mma_m16n8k4_row_col_f64_f64_f64_f64_rm
    //   mma_m16n8k4_row_col_f64_f64_f64_f64_rp
+
    // Like mma_m16n8k8_row_col_f64_f64_f64_f64: mma_m16n8k8_row_col_f64_f64_f64_f64_rn
    //   mma_m16n8k8_row_col_f64_f64_f64_f64_rz mma_m16n8k8_row_col_f64_f64_f64_f64_rm
    //   mma_m16n8k8_row_col_f64_f64_f64_f64_rp
+
    // Like mma_m16n8k16_row_col_f64_f64_f64_f64: mma_m16n8k16_row_col_f64_f64_f64_f64_rn
    //   mma_m16n8k16_row_col_f64_f64_f64_f64_rz mma_m16n8k16_row_col_f64_f64_f64_f64_rm
    //   mma_m16n8k16_row_col_f64_f64_f64_f64_rp

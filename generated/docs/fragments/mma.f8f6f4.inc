@@ -12,12 +12,13 @@
 
    void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
        const BType (&b)[2], const CType (&c)[2]);
+
    void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 
 .. raw:: html
 
-   <details><summary>More: 50 functions in all</summary>
+   <details><summary>More signatures and names (50 functions in all)</summary>
 
 .. code-block:: text
 
@@ -34,6 +35,7 @@
    //   mma_m16n8k32_row_col_f16_e2m1_e4m3_f16 mma_m16n8k32_row_col_f16_e2m1_e5m2_f16
    //   mma_m16n8k32_row_col_f16_e2m1_e3m2_f16 mma_m16n8k32_row_col_f16_e2m1_e2m3_f16
    //   mma_m16n8k32_row_col_f16_e2m1_e2m1_f16
+
    // Like mma_m16n8k32_row_col_f32_e4m3_e4m3_f32: mma_m16n8k32_row_col_f32_e4m3_e5m2_f32
    //   mma_m16n8k32_row_col_f32_e5m2_e4m3_f32 mma_m16n8k32_row_col_f32_e5m2_e5m2_f32
    //   mma_m16n8k32_row_col_f32_e4m3_e3m2_f32 mma_m16n8k32_row_col_f32_e4m3_e2m3_f32

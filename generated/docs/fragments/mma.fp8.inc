@@ -13,31 +13,27 @@
 
    void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[1], const CType (&c)[2]);
+
    void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
+
    void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[2], const CType (&c)[2]);
+
    void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 
-.. raw:: html
-
-   <details><summary>More: 16 functions in all</summary>
-
-.. code-block:: text
-
    // Like mma_m16n8k16_row_col_f16_e4m3_e4m3_f16: mma_m16n8k16_row_col_f16_e4m3_e5m2_f16
    //   mma_m16n8k16_row_col_f16_e5m2_e4m3_f16 mma_m16n8k16_row_col_f16_e5m2_e5m2_f16
+
    // Like mma_m16n8k16_row_col_f32_e4m3_e4m3_f32: mma_m16n8k16_row_col_f32_e4m3_e5m2_f32
    //   mma_m16n8k16_row_col_f32_e5m2_e4m3_f32 mma_m16n8k16_row_col_f32_e5m2_e5m2_f32
+
    // Like mma_m16n8k32_row_col_f16_e4m3_e4m3_f16: mma_m16n8k32_row_col_f16_e4m3_e5m2_f16
    //   mma_m16n8k32_row_col_f16_e5m2_e4m3_f16 mma_m16n8k32_row_col_f16_e5m2_e5m2_f16
+
    // Like mma_m16n8k32_row_col_f32_e4m3_e4m3_f32: mma_m16n8k32_row_col_f32_e4m3_e5m2_f32
    //   mma_m16n8k32_row_col_f32_e5m2_e4m3_f32 mma_m16n8k32_row_col_f32_e5m2_e5m2_f32
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_89 or later with PTX 8.4.
 

@@ -9,39 +9,45 @@
      dtype: .f16 .f32
      ctype: .f16 .f32
 
-**Rules**
-
-* With ``.m16n8k8 | .m16n8k16``: ``alayout = row`` and ``blayout = col``.
-* With ``ctype = f32``: ``dtype = f32``.
-* With ``ctype = f16`` and ``dtype = f32``: ``.m8n8k4``.
+* With ``.m16n8k8 | .m16n8k16``, there must be ``alayout = row`` and ``blayout = col``.
+* With ``ctype = f32``, there must be ``dtype = f32``.
+* With ``ctype = f16`` and ``dtype = f32``, there must be ``.m8n8k4``.
 
 .. code-block:: cpp
 
    void mma_m8n8k4_row_row_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2], const BType (&b)[2],
        const CType (&c)[4]);
+
    void mma_m8n8k4_row_row_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
        const CType (&c)[4]);
+
    void mma_m8n8k4_row_row_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
        const float (&c)[8]);
+
    void mma_m16n8k8_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[1], const CType (&c)[2]);
+
    void mma_m16n8k8_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
+
    void mma_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[2], const CType (&c)[2]);
-   void mma_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
-       const BType (&b)[2], const float (&c)[4]);
 
 .. raw:: html
 
-   <details><summary>More: 16 functions in all</summary>
+   <details><summary>More signatures and names (16 functions in all)</summary>
 
 .. code-block:: text
 
+   void mma_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const float (&c)[4]);
+
    // Like mma_m8n8k4_row_row_f16_f16_f16_f16: mma_m8n8k4_row_col_f16_f16_f16_f16
    //   mma_m8n8k4_col_row_f16_f16_f16_f16 mma_m8n8k4_col_col_f16_f16_f16_f16
+
    // Like mma_m8n8k4_row_row_f32_f16_f16_f16: mma_m8n8k4_row_col_f32_f16_f16_f16
    //   mma_m8n8k4_col_row_f32_f16_f16_f16 mma_m8n8k4_col_col_f32_f16_f16_f16
+
    // Like mma_m8n8k4_row_row_f32_f16_f16_f32: mma_m8n8k4_row_col_f32_f16_f16_f32
    //   mma_m8n8k4_col_row_f32_f16_f16_f32 mma_m8n8k4_col_col_f32_f16_f16_f32
 

@@ -11,39 +11,45 @@
      dtype: .f16 .f32
      ctype: .f16 .f32
 
-**Rules**
-
-* With ``.m16n8k8 | .m16n8k16``: ``alayout = row`` and ``blayout = col``.
-* With ``ctype = f32``: ``dtype = f32``.
-* With ``ctype = f16`` and ``dtype = f32``: ``.m8n8k4``.
+* With ``.m16n8k8 | .m16n8k16``, there must be ``alayout = row`` and ``blayout = col``.
+* With ``ctype = f32``, there must be ``dtype = f32``.
+* With ``ctype = f16`` and ``dtype = f32``, there must be ``.m8n8k4``.
 
 .. code-block:: cpp
 
    void mma_m8n8k4_row_row_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2], const BType (&b)[2],
        const CType (&c)[4]);
+
    void mma_m8n8k4_row_row_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
        const CType (&c)[4]);
+
    void mma_m8n8k4_row_row_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
        const float (&c)[8]);
+
    void mma_m16n8k8_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[1], const CType (&c)[2]);
+
    void mma_m16n8k8_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
+
    void mma_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[2], const CType (&c)[2]);
-   void mma_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
-       const BType (&b)[2], const float (&c)[4]);
 
 .. raw:: html
 
-   <details><summary>More: 16 functions in all</summary>
+   <details><summary>More signatures and names (16 functions in all)</summary>
 
 .. code-block:: text
 
+   void mma_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const float (&c)[4]);
+
    // Like mma_m8n8k4_row_row_f16_f16_f16_f16: mma_m8n8k4_row_col_f16_f16_f16_f16
    //   mma_m8n8k4_col_row_f16_f16_f16_f16 mma_m8n8k4_col_col_f16_f16_f16_f16
+
    // Like mma_m8n8k4_row_row_f32_f16_f16_f16: mma_m8n8k4_row_col_f32_f16_f16_f16
    //   mma_m8n8k4_col_row_f32_f16_f16_f16 mma_m8n8k4_col_col_f32_f16_f16_f16
+
    // Like mma_m8n8k4_row_row_f32_f16_f16_f32: mma_m8n8k4_row_col_f32_f16_f16_f32
    //   mma_m8n8k4_col_row_f32_f16_f16_f32 mma_m8n8k4_col_col_f32_f16_f16_f32
 
@@ -65,19 +71,20 @@
      atype: .tf32 .bf16
      btype: .tf32 .bf16
 
-**Rules**
-
-* With ``.m16n8k4``: ``atype = tf32``.
-* With ``.m16n8k16``: ``atype = bf16``.
+* With ``.m16n8k4``, there must be ``atype = tf32``.
+* With ``.m16n8k16``, there must be ``atype = bf16``.
 
 .. code-block:: cpp
 
    void mma_m16n8k4_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
+
    void mma_m16n8k8_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
+
    void mma_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
+
    void mma_m16n8k16_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 
@@ -95,28 +102,34 @@
 
    void mma_m8n8k4_row_col_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
        const double (&b)[1], const double (&c)[2]);
+
    void mma_m16n8k4_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[2],
        const double (&b)[1], const double (&c)[4]);
+
    void mma_m16n8k8_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[4],
        const double (&b)[2], const double (&c)[4]);
+
    void mma_m16n8k16_row_col_f64_f64_f64_f64(double (&d)[4], const double (&a)[8],
        const double (&b)[4], const double (&c)[4]);
 
 .. raw:: html
 
-   <details><summary>More: 20 functions in all</summary>
+   <details><summary>More signatures and names (20 functions in all)</summary>
 
 .. code-block:: text
 
    // Like mma_m8n8k4_row_col_f64_f64_f64_f64: mma_m8n8k4_row_col_f64_f64_f64_f64_rn
    //   mma_m8n8k4_row_col_f64_f64_f64_f64_rz mma_m8n8k4_row_col_f64_f64_f64_f64_rm
    //   mma_m8n8k4_row_col_f64_f64_f64_f64_rp
+
    // Like mma_m16n8k4_row_col_f64_f64_f64_f64: mma_m16n8k4_row_col_f64_f64_f64_f64_rn
    //   mma_m16n8k4_row_col_f64_f64_f64_f64_rz mma_m16n8k4_row_col_f64_f64_f64_f64_rm
    //   mma_m16n8k4_row_col_f64_f64_f64_f64_rp
+
    // Like mma_m16n8k8_row_col_f64_f64_f64_f64: mma_m16n8k8_row_col_f64_f64_f64_f64_rn
    //   mma_m16n8k8_row_col_f64_f64_f64_f64_rz mma_m16n8k8_row_col_f64_f64_f64_f64_rm
    //   mma_m16n8k8_row_col_f64_f64_f64_f64_rp
+
    // Like mma_m16n8k16_row_col_f64_f64_f64_f64: mma_m16n8k16_row_col_f64_f64_f64_f64_rn
    //   mma_m16n8k16_row_col_f64_f64_f64_f64_rz mma_m16n8k16_row_col_f64_f64_f64_f64_rm
    //   mma_m16n8k16_row_col_f64_f64_f64_f64_rp
@@ -144,31 +157,27 @@
 
    void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[1], const CType (&c)[2]);
+
    void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
+
    void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[2], const CType (&c)[2]);
+
    void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 
-.. raw:: html
-
-   <details><summary>More: 16 functions in all</summary>
-
-.. code-block:: text
-
    // Like mma_m16n8k16_row_col_f16_e4m3_e4m3_f16: mma_m16n8k16_row_col_f16_e4m3_e5m2_f16
    //   mma_m16n8k16_row_col_f16_e5m2_e4m3_f16 mma_m16n8k16_row_col_f16_e5m2_e5m2_f16
+
    // Like mma_m16n8k16_row_col_f32_e4m3_e4m3_f32: mma_m16n8k16_row_col_f32_e4m3_e5m2_f32
    //   mma_m16n8k16_row_col_f32_e5m2_e4m3_f32 mma_m16n8k16_row_col_f32_e5m2_e5m2_f32
+
    // Like mma_m16n8k32_row_col_f16_e4m3_e4m3_f16: mma_m16n8k32_row_col_f16_e4m3_e5m2_f16
    //   mma_m16n8k32_row_col_f16_e5m2_e4m3_f16 mma_m16n8k32_row_col_f16_e5m2_e5m2_f16
+
    // Like mma_m16n8k32_row_col_f32_e4m3_e4m3_f32: mma_m16n8k32_row_col_f32_e4m3_e5m2_f32
    //   mma_m16n8k32_row_col_f32_e5m2_e4m3_f32 mma_m16n8k32_row_col_f32_e5m2_e5m2_f32
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_89 or later with PTX 8.4.
 
@@ -188,12 +197,13 @@
 
    void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
        const BType (&b)[2], const CType (&c)[2]);
+
    void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 
 .. raw:: html
 
-   <details><summary>More: 50 functions in all</summary>
+   <details><summary>More signatures and names (50 functions in all)</summary>
 
 .. code-block:: text
 
@@ -210,6 +220,7 @@
    //   mma_m16n8k32_row_col_f16_e2m1_e4m3_f16 mma_m16n8k32_row_col_f16_e2m1_e5m2_f16
    //   mma_m16n8k32_row_col_f16_e2m1_e3m2_f16 mma_m16n8k32_row_col_f16_e2m1_e2m3_f16
    //   mma_m16n8k32_row_col_f16_e2m1_e2m1_f16
+
    // Like mma_m16n8k32_row_col_f32_e4m3_e4m3_f32: mma_m16n8k32_row_col_f32_e4m3_e5m2_f32
    //   mma_m16n8k32_row_col_f32_e5m2_e4m3_f32 mma_m16n8k32_row_col_f32_e5m2_e5m2_f32
    //   mma_m16n8k32_row_col_f32_e4m3_e3m2_f32 mma_m16n8k32_row_col_f32_e4m3_e2m3_f32
@@ -245,13 +256,11 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
      btype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
      stype: .ue8m0 .ue4m3
 
-**Rules**
-
-* With ``.kind::mxf4 | .kind::mxf4nvf4``: ``atype = e2m1`` and ``btype = e2m1``.
-* With ``.kind::mxf8f6f4``: no ``.scale_vec::2X | .scale_vec::4X``.
-* With ``.kind::mxf4``: no ``.scale_vec::1X | .scale_vec::4X``.
-* With ``.kind::mxf4nvf4``: ``.scale_vec::2X | .scale_vec::4X``.
-* With ``.ue4m3``: ``.scale_vec::4X``.
+* With ``.kind::mxf4 | .kind::mxf4nvf4``, there must be ``atype = e2m1`` and ``btype = e2m1``.
+* With ``.kind::mxf8f6f4``, there must be no ``.scale_vec::2X | .scale_vec::4X``.
+* With ``.kind::mxf4``, there must be no ``.scale_vec::1X | .scale_vec::4X``.
+* With ``.kind::mxf4nvf4``, there must be ``.scale_vec::2X | .scale_vec::4X``.
+* With ``.ue4m3``, there must be ``.scale_vec::4X``.
 
 .. code-block:: cpp
 
@@ -261,7 +270,7 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
 .. raw:: html
 
-   <details><summary>More: 54 functions in all</summary>
+   <details><summary>More signatures and names (54 functions in all)</summary>
 
 .. code-block:: text
 
@@ -341,33 +350,27 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
    void mma_m8n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
+
    void mma_m16n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
+
    void mma_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
-
-.. raw:: html
-
-   <details><summary>More: 24 functions in all</summary>
-
-.. code-block:: text
 
    // Like mma_m8n8k16_row_col_s32_s8_s8_s32: mma_m8n8k16_row_col_s32_s8_u8_s32
    //   mma_m8n8k16_row_col_s32_u8_s8_s32 mma_m8n8k16_row_col_s32_u8_u8_s32
    //   mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32 mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32
    //   mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32 mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32
+
    // Like mma_m16n8k16_row_col_s32_s8_s8_s32: mma_m16n8k16_row_col_s32_s8_u8_s32
    //   mma_m16n8k16_row_col_s32_u8_s8_s32 mma_m16n8k16_row_col_s32_u8_u8_s32
    //   mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32 mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32
    //   mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32 mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32
+
    // Like mma_m16n8k32_row_col_s32_s8_s8_s32: mma_m16n8k32_row_col_s32_s8_u8_s32
    //   mma_m16n8k32_row_col_s32_u8_s8_s32 mma_m16n8k32_row_col_s32_u8_u8_s32
    //   mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32 mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32
    //   mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32 mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_75 or later with PTX 6.5.
 
@@ -384,33 +387,27 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
    void mma_m8n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
+
    void mma_m16n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
+
    void mma_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
-
-.. raw:: html
-
-   <details><summary>More: 24 functions in all</summary>
-
-.. code-block:: text
 
    // Like mma_m8n8k32_row_col_s32_s4_s4_s32: mma_m8n8k32_row_col_s32_s4_u4_s32
    //   mma_m8n8k32_row_col_s32_u4_s4_s32 mma_m8n8k32_row_col_s32_u4_u4_s32
    //   mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32 mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32
    //   mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32 mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32
+
    // Like mma_m16n8k32_row_col_s32_s4_s4_s32: mma_m16n8k32_row_col_s32_s4_u4_s32
    //   mma_m16n8k32_row_col_s32_u4_s4_s32 mma_m16n8k32_row_col_s32_u4_u4_s32
    //   mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32 mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32
    //   mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32 mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32
+
    // Like mma_m16n8k64_row_col_s32_s4_s4_s32: mma_m16n8k64_row_col_s32_s4_u4_s32
    //   mma_m16n8k64_row_col_s32_u4_s4_s32 mma_m16n8k64_row_col_s32_u4_u4_s32
    //   mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32 mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32
    //   mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32 mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_75 or later with PTX 6.5.
 
@@ -430,14 +427,19 @@ Combines each row of A with each column of B bit by bit, counts the ones, and ad
 
    void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
+
    void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
+
    void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
+
    void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
+
    void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
+
    void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 

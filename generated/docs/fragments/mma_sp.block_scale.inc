@@ -14,13 +14,11 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
      btype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
      stype: .ue8m0 .ue4m3
 
-**Rules**
-
-* With ``.kind::mxf4 | .kind::mxf4nvf4``: ``atype = e2m1`` and ``btype = e2m1``.
-* With ``.kind::mxf8f6f4``: no ``.scale_vec::2X | .scale_vec::4X``.
-* With ``.kind::mxf4``: no ``.scale_vec::1X | .scale_vec::4X``.
-* With ``.kind::mxf4nvf4``: ``.scale_vec::2X | .scale_vec::4X``.
-* With ``.ue4m3``: ``.scale_vec::4X``.
+* With ``.kind::mxf4 | .kind::mxf4nvf4``, there must be ``atype = e2m1`` and ``btype = e2m1``.
+* With ``.kind::mxf8f6f4``, there must be no ``.scale_vec::2X | .scale_vec::4X``.
+* With ``.kind::mxf4``, there must be no ``.scale_vec::1X | .scale_vec::4X``.
+* With ``.kind::mxf4nvf4``, there must be ``.scale_vec::2X | .scale_vec::4X``.
+* With ``.ue4m3``, there must be ``.scale_vec::4X``.
 
 .. code-block:: cpp
 
@@ -32,7 +30,7 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. raw:: html
 
-   <details><summary>More: 54 functions in all</summary>
+   <details><summary>More signatures and names (54 functions in all)</summary>
 
 .. code-block:: text
 

@@ -14,6 +14,7 @@
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2],
        const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
        const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
@@ -21,7 +22,7 @@
 
 .. raw:: html
 
-   <details><summary>More: 50 functions in all</summary>
+   <details><summary>More signatures and names (50 functions in all)</summary>
 
 .. code-block:: text
 
@@ -50,6 +51,7 @@
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16
+
    // Like mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32:
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32

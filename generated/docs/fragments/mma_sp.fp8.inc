@@ -9,9 +9,7 @@
      atype: .e4m3 .e5m2
      btype: .e4m3 .e5m2
 
-**Rules**
-
-* With ``.f16``: ``.sp::ordered_metadata``.
+* With ``.f16``, there must be ``.sp::ordered_metadata``.
 
 .. code-block:: cpp
 
@@ -19,16 +17,11 @@
    void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(DType (&d)[2],
        const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
-
-.. raw:: html
-
-   <details><summary>More: 12 functions in all</summary>
-
-.. code-block:: text
 
    // Like mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32: mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32
    //   mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32 mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32
@@ -36,14 +29,11 @@
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32
+
    // Like mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16:
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_89 or later with PTX 8.4.
 

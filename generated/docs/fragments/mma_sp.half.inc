@@ -10,9 +10,7 @@
      atype: .f16 .bf16
      btype: .f16 .bf16
 
-**Rules**
-
-* With ``atype = bf16``: ``.f32``.
+* With ``atype = bf16``, there must be ``.f32``.
 
 .. code-block:: cpp
 
@@ -20,32 +18,38 @@
    void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
+
    template <int SelectorImm = 0>
    void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-.. raw:: html
-
-   <details><summary>More: 12 functions in all</summary>
-
-.. code-block:: text
-
    // Like mma_sp_m16n8k16_row_col_f16_f16_f16_f16:
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16
+
    // Like mma_sp_m16n8k16_row_col_f32_f16_f16_f32: mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32
+
    // Like mma_sp_m16n8k32_row_col_f16_f16_f16_f16:
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16
+
    // Like mma_sp_m16n8k32_row_col_f32_f16_f16_f32: mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32

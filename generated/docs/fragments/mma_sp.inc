@@ -12,9 +12,7 @@
      atype: .f16 .bf16
      btype: .f16 .bf16
 
-**Rules**
-
-* With ``atype = bf16``: ``.f32``.
+* With ``atype = bf16``, there must be ``.f32``.
 
 .. code-block:: cpp
 
@@ -22,32 +20,38 @@
    void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
+
    template <int SelectorImm = 0>
    void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-.. raw:: html
-
-   <details><summary>More: 12 functions in all</summary>
-
-.. code-block:: text
-
    // Like mma_sp_m16n8k16_row_col_f16_f16_f16_f16:
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16
+
    // Like mma_sp_m16n8k16_row_col_f32_f16_f16_f32: mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32
+
    // Like mma_sp_m16n8k32_row_col_f16_f16_f16_f16:
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16
+
    // Like mma_sp_m16n8k32_row_col_f32_f16_f16_f32: mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32
@@ -74,14 +78,17 @@
    void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4],
        const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4],
        const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
@@ -102,9 +109,7 @@
      atype: .e4m3 .e5m2
      btype: .e4m3 .e5m2
 
-**Rules**
-
-* With ``.f16``: ``.sp::ordered_metadata``.
+* With ``.f16``, there must be ``.sp::ordered_metadata``.
 
 .. code-block:: cpp
 
@@ -112,16 +117,11 @@
    void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(DType (&d)[2],
        const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
-
-.. raw:: html
-
-   <details><summary>More: 12 functions in all</summary>
-
-.. code-block:: text
 
    // Like mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32: mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32
    //   mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32 mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32
@@ -129,14 +129,11 @@
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32
+
    // Like mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16:
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_89 or later with PTX 8.4.
 
@@ -159,6 +156,7 @@
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2],
        const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
        const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
@@ -166,7 +164,7 @@
 
 .. raw:: html
 
-   <details><summary>More: 50 functions in all</summary>
+   <details><summary>More signatures and names (50 functions in all)</summary>
 
 .. code-block:: text
 
@@ -195,6 +193,7 @@
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16
+
    // Like mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32:
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32
@@ -243,13 +242,11 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
      btype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
      stype: .ue8m0 .ue4m3
 
-**Rules**
-
-* With ``.kind::mxf4 | .kind::mxf4nvf4``: ``atype = e2m1`` and ``btype = e2m1``.
-* With ``.kind::mxf8f6f4``: no ``.scale_vec::2X | .scale_vec::4X``.
-* With ``.kind::mxf4``: no ``.scale_vec::1X | .scale_vec::4X``.
-* With ``.kind::mxf4nvf4``: ``.scale_vec::2X | .scale_vec::4X``.
-* With ``.ue4m3``: ``.scale_vec::4X``.
+* With ``.kind::mxf4 | .kind::mxf4nvf4``, there must be ``atype = e2m1`` and ``btype = e2m1``.
+* With ``.kind::mxf8f6f4``, there must be no ``.scale_vec::2X | .scale_vec::4X``.
+* With ``.kind::mxf4``, there must be no ``.scale_vec::1X | .scale_vec::4X``.
+* With ``.kind::mxf4nvf4``, there must be ``.scale_vec::2X | .scale_vec::4X``.
+* With ``.ue4m3``, there must be ``.scale_vec::4X``.
 
 .. code-block:: cpp
 
@@ -261,7 +258,7 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. raw:: html
 
-   <details><summary>More: 54 functions in all</summary>
+   <details><summary>More signatures and names (54 functions in all)</summary>
 
 .. code-block:: text
 
@@ -346,6 +343,7 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
    void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
@@ -353,7 +351,7 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. raw:: html
 
-   <details><summary>More: 32 functions in all</summary>
+   <details><summary>More signatures and names (32 functions in all)</summary>
 
 .. code-block:: text
 
@@ -371,6 +369,7 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
    //   mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32
+
    // Like mma_sp_m16n8k64_row_col_s32_s8_s8_s32: mma_sp_m16n8k64_row_col_s32_s8_u8_s32
    //   mma_sp_m16n8k64_row_col_s32_u8_s8_s32 mma_sp_m16n8k64_row_col_s32_u8_u8_s32
    //   mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32
@@ -409,6 +408,7 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
    void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
@@ -416,7 +416,7 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. raw:: html
 
-   <details><summary>More: 32 functions in all</summary>
+   <details><summary>More signatures and names (32 functions in all)</summary>
 
 .. code-block:: text
 
@@ -434,6 +434,7 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
    //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32
+
    // Like mma_sp_m16n8k128_row_col_s32_s4_s4_s32: mma_sp_m16n8k128_row_col_s32_s4_u4_s32
    //   mma_sp_m16n8k128_row_col_s32_u4_s4_s32 mma_sp_m16n8k128_row_col_s32_u4_u4_s32
    //   mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32

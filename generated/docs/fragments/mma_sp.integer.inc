@@ -15,6 +15,7 @@
    void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
@@ -22,7 +23,7 @@
 
 .. raw:: html
 
-   <details><summary>More: 32 functions in all</summary>
+   <details><summary>More signatures and names (32 functions in all)</summary>
 
 .. code-block:: text
 
@@ -40,6 +41,7 @@
    //   mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32
+
    // Like mma_sp_m16n8k64_row_col_s32_s8_s8_s32: mma_sp_m16n8k64_row_col_s32_s8_u8_s32
    //   mma_sp_m16n8k64_row_col_s32_u8_s8_s32 mma_sp_m16n8k64_row_col_s32_u8_u8_s32
    //   mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32
@@ -78,6 +80,7 @@
    void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
@@ -85,7 +88,7 @@
 
 .. raw:: html
 
-   <details><summary>More: 32 functions in all</summary>
+   <details><summary>More signatures and names (32 functions in all)</summary>
 
 .. code-block:: text
 
@@ -103,6 +106,7 @@
    //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32
+
    // Like mma_sp_m16n8k128_row_col_s32_s4_s4_s32: mma_sp_m16n8k128_row_col_s32_s4_u4_s32
    //   mma_sp_m16n8k128_row_col_s32_u4_s4_s32 mma_sp_m16n8k128_row_col_s32_u4_u4_s32
    //   mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32

@@ -33,18 +33,19 @@ Packs two or four values into one register.
    mov.<type> d, parts;
      type: .b16 .b32 .b64 .b128
 
-**Rules**
-
-* With ``.b16``: ``count = 2``.
+* With ``.b16``, there must be ``count = 2``.
 
 .. code-block:: cpp
 
    template <class Result = uint16_t>
    Result mov_b16(const PartsType (&parts)[2]);
+
    template <class Result = uint32_t>
    Result mov_b32(const PartsType (&parts)[PartsCount]);
+
    template <class Result = uint64_t>
    Result mov_b64(const PartsType (&parts)[PartsCount]);
+
    template <class Result = bytes<16>>
    Result mov_b128(const PartsType (&parts)[PartsCount]);
 
@@ -59,9 +60,7 @@ Unpacks one register into two or four values.
    mov.<type> parts, a;
      type: .b16 .b32 .b64 .b128
 
-**Rules**
-
-* With ``.b16``: ``count = 2``.
+* With ``.b16``, there must be ``count = 2``.
 
 .. code-block:: cpp
 

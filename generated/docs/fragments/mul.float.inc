@@ -6,10 +6,8 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f32x2 .f64
 
-**Rules**
-
-* With ``.ftz``: ``.f32 | .f32x2``.
-* With ``.sat``: ``.f32``.
+* With ``.ftz``, there must be ``.f32 | .f32x2``.
+* With ``.sat``, there must be ``.f32``.
 
 .. code-block:: cpp
 

@@ -5,17 +5,30 @@
    mul{.rn}{.ftz}{.sat}.<type> d, a, b;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-**Rules**
-
-* With ``.ftz`` or ``.sat``: ``.f16 | .f16x2``.
+* With ``.ftz`` or ``.sat``, there must be ``.f16 | .f16x2``.
 
 .. code-block:: cpp
 
    AType mul_f16(AType a, BType b);
-   // Like mul_f16: mul_f16x2 mul_bf16 mul_bf16x2 mul_sat_f16 mul_sat_f16x2 mul_ftz_f16
-   //   mul_ftz_f16x2 mul_ftz_sat_f16 mul_ftz_sat_f16x2 mul_rn_f16 mul_rn_f16x2 mul_rn_bf16
-   //   mul_rn_bf16x2 mul_rn_sat_f16 mul_rn_sat_f16x2 mul_rn_ftz_f16 mul_rn_ftz_f16x2
-   //   mul_rn_ftz_sat_f16 mul_rn_ftz_sat_f16x2
+   AType mul_f16x2(AType a, BType b);
+   AType mul_bf16(AType a, BType b);
+   AType mul_bf16x2(AType a, BType b);
+   AType mul_sat_f16(AType a, BType b);
+   AType mul_sat_f16x2(AType a, BType b);
+   AType mul_ftz_f16(AType a, BType b);
+   AType mul_ftz_f16x2(AType a, BType b);
+   AType mul_ftz_sat_f16(AType a, BType b);
+   AType mul_ftz_sat_f16x2(AType a, BType b);
+   AType mul_rn_f16(AType a, BType b);
+   AType mul_rn_f16x2(AType a, BType b);
+   AType mul_rn_bf16(AType a, BType b);
+   AType mul_rn_bf16x2(AType a, BType b);
+   AType mul_rn_sat_f16(AType a, BType b);
+   AType mul_rn_sat_f16x2(AType a, BType b);
+   AType mul_rn_ftz_f16(AType a, BType b);
+   AType mul_rn_ftz_f16x2(AType a, BType b);
+   AType mul_rn_ftz_sat_f16(AType a, BType b);
+   AType mul_rn_ftz_sat_f16x2(AType a, BType b);
 
 **Needs** sm_53 or later with PTX 4.2.
 

@@ -8,9 +8,7 @@
      mode: .lo .hi .wide
      type: .u16 .u32 .u64 .s16 .s32 .s64
 
-**Rules**
-
-* With ``.wide``: ``.u16 | .u32 | .s16 | .s32``.
+* With ``.wide``, there must be ``.u16 | .u32 | .s16 | .s32``.
 
 .. code-block:: cpp
 
@@ -28,10 +26,8 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f32x2 .f64
 
-**Rules**
-
-* With ``.ftz``: ``.f32 | .f32x2``.
-* With ``.sat``: ``.f32``.
+* With ``.ftz``, there must be ``.f32 | .f32x2``.
+* With ``.sat``, there must be ``.f32``.
 
 .. code-block:: cpp
 
@@ -53,17 +49,30 @@
    mul{.rn}{.ftz}{.sat}.<type> d, a, b;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-**Rules**
-
-* With ``.ftz`` or ``.sat``: ``.f16 | .f16x2``.
+* With ``.ftz`` or ``.sat``, there must be ``.f16 | .f16x2``.
 
 .. code-block:: cpp
 
    AType mul_f16(AType a, BType b);
-   // Like mul_f16: mul_f16x2 mul_bf16 mul_bf16x2 mul_sat_f16 mul_sat_f16x2 mul_ftz_f16
-   //   mul_ftz_f16x2 mul_ftz_sat_f16 mul_ftz_sat_f16x2 mul_rn_f16 mul_rn_f16x2 mul_rn_bf16
-   //   mul_rn_bf16x2 mul_rn_sat_f16 mul_rn_sat_f16x2 mul_rn_ftz_f16 mul_rn_ftz_f16x2
-   //   mul_rn_ftz_sat_f16 mul_rn_ftz_sat_f16x2
+   AType mul_f16x2(AType a, BType b);
+   AType mul_bf16(AType a, BType b);
+   AType mul_bf16x2(AType a, BType b);
+   AType mul_sat_f16(AType a, BType b);
+   AType mul_sat_f16x2(AType a, BType b);
+   AType mul_ftz_f16(AType a, BType b);
+   AType mul_ftz_f16x2(AType a, BType b);
+   AType mul_ftz_sat_f16(AType a, BType b);
+   AType mul_ftz_sat_f16x2(AType a, BType b);
+   AType mul_rn_f16(AType a, BType b);
+   AType mul_rn_f16x2(AType a, BType b);
+   AType mul_rn_bf16(AType a, BType b);
+   AType mul_rn_bf16x2(AType a, BType b);
+   AType mul_rn_sat_f16(AType a, BType b);
+   AType mul_rn_sat_f16x2(AType a, BType b);
+   AType mul_rn_ftz_f16(AType a, BType b);
+   AType mul_rn_ftz_f16x2(AType a, BType b);
+   AType mul_rn_ftz_sat_f16(AType a, BType b);
+   AType mul_rn_ftz_sat_f16x2(AType a, BType b);
 
 **Needs** sm_53 or later with PTX 4.2.
 
@@ -82,6 +91,7 @@ Multiplies single-precision pairs, and narrows the result toward zero.
 
    template <class Result = uint32_t>
    Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b);
+
    template <class Result = uint32_t>
    Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
@@ -117,20 +127,9 @@ Multiplies four narrow floats at once, rounding to 8-bit floats.
 
    template <class Result = uint32_t>
    Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
-   template <class Result = uint32_t>
-   Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
-   template <class Result = uint32_t>
-   Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
-   template <class Result = uint32_t>
-   Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
-   template <class Result = uint32_t>
-   Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
-   template <class Result = uint32_t>
-   Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
-   template <class Result = uint32_t>
-   Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
-   template <class Result = uint32_t>
-   Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
+
+   // Like mul_e5m2x4: mul_e4m3x4 mul_satfinite_e5m2x4 mul_satfinite_e4m3x4 mul_rn_e5m2x4
+   //   mul_rn_e4m3x4 mul_rn_satfinite_e5m2x4 mul_rn_satfinite_e4m3x4
 
 **Needs** sm_100a or sm_103a with PTX 9.4.
 

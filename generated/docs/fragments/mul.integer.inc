@@ -6,9 +6,7 @@
      mode: .lo .hi .wide
      type: .u16 .u32 .u64 .s16 .s32 .s64
 
-**Rules**
-
-* With ``.wide``: ``.u16 | .u32 | .s16 | .s32``.
+* With ``.wide``, there must be ``.u16 | .u32 | .s16 | .s32``.
 
 .. code-block:: cpp
 

@@ -11,6 +11,7 @@ Multiplies single-precision pairs, and narrows the result toward zero.
 
    template <class Result = uint32_t>
    Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b);
+
    template <class Result = uint32_t>
    Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 

@@ -9,10 +9,13 @@
 .. code-block:: cpp
 
    void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size);
+
    void multimem_cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
        SrcPtr src, uint32_t size);
+
    void multimem_cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
        uint32_t size, uint16_t byte_mask);
+
    void multimem_cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask);
 

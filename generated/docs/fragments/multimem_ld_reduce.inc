@@ -8,13 +8,11 @@
      op: .add .min .max .and .or .xor
      type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 
-**Rules**
-
-* With ``.relaxed | .acquire``: ``<scope>``.
-* With ``<scope>``: ``.relaxed | .acquire``.
-* With ``.add``: ``.u32 | .s32 | .u64 | .f32 | .f64``.
-* With ``.min | .max``: ``.u32 | .s32 | .u64 | .s64``.
-* With ``.and | .or | .xor``: ``.b32 | .b64``.
+* With ``.relaxed | .acquire``, there must be ``<scope>``.
+* With ``<scope>``, there must be ``.relaxed | .acquire``.
+* With ``.add``, there must be ``.u32 | .s32 | .u64 | .f32 | .f64``.
+* With ``.min | .max``, there must be ``.u32 | .s32 | .u64 | .s64``.
+* With ``.and | .or | .xor``, there must be ``.b32 | .b64``.
 
 .. code-block:: cpp
 
@@ -31,10 +29,8 @@
      scope: .cta .cluster .gpu .sys
      vec: .v2 .v4
 
-**Rules**
-
-* With ``.relaxed | .acquire``: ``<scope>``.
-* With ``<scope>``: ``.relaxed | .acquire``.
+* With ``.relaxed | .acquire``, there must be ``<scope>``.
+* With ``<scope>``, there must be ``.relaxed | .acquire``.
 
 .. code-block:: cpp
 
@@ -54,14 +50,12 @@
      vec: .v2 .v4 .v8
      type: .f16x2 .bf16x2 .e5m2x4 .e4m3x4 .f16 .bf16 .e5m2x2 .e4m3x2 .e5m2 .e4m3
 
-**Rules**
-
-* With ``.relaxed | .acquire``: ``<scope>``.
-* With ``<scope>``: ``.relaxed | .acquire``.
-* Always: ``bits = 32 | 64 | 128``.
-* With ``<acc>``: ``.add``.
-* With ``.acc::f32``: ``.f16x2 | .bf16x2 | .f16 | .bf16``.
-* With ``.acc::f16``: ``.e5m2x4 | .e4m3x4 | .e5m2x2 | .e4m3x2 | .e5m2 | .e4m3``.
+* With ``.relaxed | .acquire``, there must be ``<scope>``.
+* With ``<scope>``, there must be ``.relaxed | .acquire``.
+* There must be ``bits = 32 | 64 | 128``.
+* With ``<acc>``, there must be ``.add``.
+* With ``.acc::f32``, there must be ``.f16x2 | .bf16x2 | .f16 | .bf16``.
+* With ``.acc::f16``, there must be ``.e5m2x4 | .e4m3x4 | .e5m2x2 | .e4m3x2 | .e5m2 | .e4m3``.
 * ``bits`` is ``vec * bits(type)`` with ``<vec>``; ``bits(type)`` otherwise.
 
 .. code-block:: cpp
@@ -75,13 +69,6 @@
        AddrPtr addr);
    void multimem_ld_reduce_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr);
    void multimem_ld_reduce_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr);
-
-.. raw:: html
-
-   <details><summary>More: 20 functions in all</summary>
-
-.. code-block:: text
-
    void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr);
    // Like multimem_ld_reduce_f16x2: multimem_ld_reduce_bf16x2 multimem_ld_reduce_e5m2x4
@@ -93,10 +80,6 @@
    //   multimem_ld_reduce_acc_f32_f16 multimem_ld_reduce_acc_f32_bf16
    //   multimem_ld_reduce_acc_f16_e5m2x2 multimem_ld_reduce_acc_f16_e4m3x2
    //   multimem_ld_reduce_acc_f16_e5m2 multimem_ld_reduce_acc_f16_e4m3
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_90 or later with PTX 8.1.
 

@@ -8,11 +8,9 @@
      op: .add .min .max .and .or .xor
      type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 
-**Rules**
-
-* With ``.add``: ``.u32 | .s32 | .u64 | .f32 | .f64``.
-* With ``.min | .max``: ``.u32 | .s32 | .u64 | .s64``.
-* With ``.and | .or | .xor``: ``.b32 | .b64``.
+* With ``.add``, there must be ``.u32 | .s32 | .u64 | .f32 | .f64``.
+* With ``.min | .max``, there must be ``.u32 | .s32 | .u64 | .s64``.
+* With ``.and | .or | .xor``, there must be ``.b32 | .b64``.
 
 .. code-block:: cpp
 
@@ -44,9 +42,7 @@
      vec: .v2 .v4 .v8
      type: .f16x2 .bf16x2 .f16 .bf16
 
-**Rules**
-
-* Always: ``bits = 32 | 64 | 128``.
+* There must be ``bits = 32 | 64 | 128``.
 * ``bits`` is ``vec * bits(type)`` with ``<vec>``; ``bits(type)`` otherwise.
 
 .. code-block:: cpp
@@ -57,11 +53,18 @@
        pointee<AddrPtr> value);
    void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+   void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+   void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+   void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
+   void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
    void multimem_red_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
    void multimem_red_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
-   // Like multimem_red_f16x2: multimem_red_bf16x2
-   // Like multimem_red_f16: multimem_red_bf16
+   void multimem_red_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+   void multimem_red_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
 
 **Needs** sm_90 or later with PTX 8.1.
 

@@ -7,10 +7,8 @@
      scope: .cta .cluster .gpu .sys
      type: .b32 .b64
 
-**Rules**
-
-* With ``.relaxed | .release``: ``<scope>``.
-* With ``<scope>``: ``.relaxed | .release``.
+* With ``.relaxed | .release``, there must be ``<scope>``.
+* With ``<scope>``, there must be ``.relaxed | .release``.
 
 .. code-block:: cpp
 
@@ -27,10 +25,8 @@
      scope: .cta .cluster .gpu .sys
      vec: .v2 .v4
 
-**Rules**
-
-* With ``.relaxed | .release``: ``<scope>``.
-* With ``<scope>``: ``.relaxed | .release``.
+* With ``.relaxed | .release``, there must be ``<scope>``.
+* With ``<scope>``, there must be ``.relaxed | .release``.
 
 .. code-block:: cpp
 
@@ -49,11 +45,9 @@
      vec: .v2 .v4 .v8
      type: .f16x2 .bf16x2 .e5m2x4 .e4m3x4 .f16 .bf16 .e5m2x2 .e4m3x2 .e5m2 .e4m3
 
-**Rules**
-
-* With ``.relaxed | .release``: ``<scope>``.
-* With ``<scope>``: ``.relaxed | .release``.
-* Always: ``bits = 32 | 64 | 128``.
+* With ``.relaxed | .release``, there must be ``<scope>``.
+* With ``<scope>``, there must be ``.relaxed | .release``.
+* There must be ``bits = 32 | 64 | 128``.
 * ``bits`` is ``vec * bits(type)`` with ``<vec>``; ``bits(type)`` otherwise.
 
 .. code-block:: cpp
@@ -67,22 +61,11 @@
        const ValueType (&value)[ValueCount]);
    void multimem_st_f16(AddrPtr addr, const ValueType (&value)[ValueCount]);
    void multimem_st_f16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-
-.. raw:: html
-
-   <details><summary>More: 10 functions in all</summary>
-
-.. code-block:: text
-
    void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
    // Like multimem_st_f16x2: multimem_st_bf16x2 multimem_st_e5m2x4 multimem_st_e4m3x4
    // Like multimem_st_f16: multimem_st_bf16 multimem_st_e5m2x2 multimem_st_e4m3x2 multimem_st_e5m2
    //   multimem_st_e4m3
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_90 or later with PTX 8.1.
 

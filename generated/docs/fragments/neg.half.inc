@@ -5,9 +5,7 @@
    neg{.ftz}.<type> d, a;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-**Rules**
-
-* With ``.ftz``: ``.f16 | .f16x2``.
+* With ``.ftz``, there must be ``.f16 | .f16x2``.
 
 .. code-block:: cpp
 

@@ -6,17 +6,21 @@
      rnd: .approx .rn .rz .rm .rp
      type: .f32 .f64
 
-**Rules**
-
-* With ``.f64`` and ``.approx``: ``.ftz``.
-* With ``.f64`` and ``.ftz``: ``.approx``.
+* With ``.f64`` and ``.approx``, there must be ``.ftz``.
+* With ``.f64`` and ``.ftz``, there must be ``.approx``.
 
 .. code-block:: cpp
 
    float rcp_approx(float a);
    AType rcp_approx_ftz(AType a);
-   // Like rcp_approx: rcp_rn_ftz rcp_rz_ftz rcp_rm_ftz rcp_rp_ftz
-   // Like rcp_approx_ftz: rcp_rn rcp_rz rcp_rm rcp_rp
+   AType rcp_rn(AType a);
+   float rcp_rn_ftz(float a);
+   AType rcp_rz(AType a);
+   float rcp_rz_ftz(float a);
+   AType rcp_rm(AType a);
+   float rcp_rm_ftz(float a);
+   AType rcp_rp(AType a);
+   float rcp_rp_ftz(float a);
 
 **Needs** any target.
 

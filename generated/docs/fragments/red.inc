@@ -9,13 +9,11 @@
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .f32 .f64 .s64 .b32 .b64
 
-**Rules**
-
-* With ``.L2::cache_hint``: no ``.shared | .shared::cluster``.
-* With ``.add``: ``.u32 | .s32 | .u64 | .f32 | .f64``.
-* With ``.min | .max``: ``.u32 | .s32 | .u64 | .s64``.
-* With ``.inc | .dec``: ``.u32``.
-* With ``.and | .or | .xor``: ``.b32 | .b64``.
+* With ``.L2::cache_hint``, there must be no ``.shared | .shared::cluster``.
+* With ``.add``, there must be ``.u32 | .s32 | .u64 | .f32 | .f64``.
+* With ``.min | .max``, there must be ``.u32 | .s32 | .u64 | .s64``.
+* With ``.inc | .dec``, there must be ``.u32``.
+* With ``.and | .or | .xor``, there must be ``.b32 | .b64``.
 
 .. code-block:: cpp
 
@@ -28,13 +26,6 @@
    void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
    void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
-
-.. raw:: html
-
-   <details><summary>More: 2 functions in all</summary>
-
-.. code-block:: text
-
    void red_L2_cache_hint(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
    void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
@@ -50,10 +41,6 @@
        pointee<AddrPtr> value, uint64_t policy);
    void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
-
-.. raw:: html
-
-   </details>
 
 **Needs** any target.
 
@@ -72,9 +59,7 @@ Adds to a floating-point value atomically, keeping subnormals.
      space: .global .shared .shared::cluster
      type: .f16 .f16x2 .bf16 .bf16x2 .f32
 
-**Rules**
-
-* With ``.L2::cache_hint``: no ``.shared | .shared::cluster``.
+* With ``.L2::cache_hint``, there must be no ``.shared | .shared::cluster``.
 
 .. code-block:: cpp
 
@@ -88,52 +73,74 @@ Adds to a floating-point value atomically, keeping subnormals.
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
-
-.. raw:: html
-
-   <details><summary>More: 10 functions in all</summary>
-
-.. code-block:: text
-
    void red_noftz(op_t<Op>, AddrPtr addr, float value);
    void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
    void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (10 functions in all)</summary>
+
+.. code-block:: text
+
    void red_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
    void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value);
+
    void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
    void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
+
    void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
    void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
    void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy);
+
    void red_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
+
    void red_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
+
    void red_noftz_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value, uint64_t policy);
+
    void red_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value, uint64_t policy);
+
    void red_noftz_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
+
    void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
+
    void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value, uint64_t policy);
+
    // Like red_noftz_f16: red_noftz_f16x2 red_noftz_bf16 red_noftz_bf16x2
+
    // Like red_noftz_L2_cache_hint_f16: red_noftz_L2_cache_hint_f16x2 red_noftz_L2_cache_hint_bf16
    //   red_noftz_L2_cache_hint_bf16x2
 
@@ -153,19 +160,17 @@ Changes each element of a vector in global memory atomically.
 
 .. code-block:: text
 
-   red{.<sem>}{.<scope>}{.global}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> [addr], value{,
-       policy};
+   red{.<sem>}{.<scope>}{.global}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> [addr], value
+       {, policy};
      sem: .relaxed .release
      scope: .cta .cluster .gpu .sys
      op: .add .min .max
      vec: .v2 .v4 .v8
      type: .f32 .f16 .f16x2 .bf16 .bf16x2
 
-**Rules**
-
-* With ``.f32``: ``.add``.
-* With ``type`` other than ``.f32``: ``.noftz``.
-* With ``.v8``: ``.f16 | .bf16``.
+* With ``.f32``, there must be ``.add``.
+* With ``type`` other than ``.f32``, there must be ``.noftz``.
+* With ``.v8``, there must be ``.f16 | .bf16``.
 
 .. code-block:: cpp
 
@@ -179,62 +184,88 @@ Changes each element of a vector in global memory atomically.
    void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
    void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount]);
+   void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+       uint64_t policy);
 
 .. raw:: html
 
-   <details><summary>More: 12 functions in all</summary>
+   <details><summary>More signatures and names (12 functions in all)</summary>
 
 .. code-block:: text
 
-   void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-       uint64_t policy);
    void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
        uint64_t policy);
+
    void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
        uint64_t policy);
+
    void red_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
+
    void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
        uint64_t policy);
+
    void red_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
+
    void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
+
    void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
+
    void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
    void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
    void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
        uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
+
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
+
    // Like red: red_noftz
+
    // Like red_L2_cache_hint: red_noftz_L2_cache_hint
+
    // Like red_noftz_f16: red_noftz_f16x2 red_noftz_bf16 red_noftz_bf16x2
+
    // Like red_noftz_L2_cache_hint_f16: red_noftz_L2_cache_hint_f16x2 red_noftz_L2_cache_hint_bf16
    //   red_noftz_L2_cache_hint_bf16x2
 

@@ -7,12 +7,10 @@
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .b32
 
-**Rules**
-
-* With ``.add``: ``type`` other than ``.b32``.
-* With ``.min | .max``: ``.u32 | .s32``.
-* With ``.inc | .dec``: ``.u32``.
-* With ``.and | .or | .xor``: ``.b32``.
+* With ``.add``, there must be ``type`` other than ``.b32``.
+* With ``.min | .max``, there must be ``.u32 | .s32``.
+* With ``.inc | .dec``, there must be ``.u32``.
+* With ``.and | .or | .xor``, there must be ``.b32``.
 
 .. code-block:: cpp
 

@@ -8,14 +8,13 @@ Begins a releasing addition to global memory, without making the thread wait for
      scope: .gpu .sys
      type: .u32 .s32 .u64 .s64
 
-**Rules**
-
-* With ``.mmio``: ``.sys``.
+* With ``.mmio``, there must be ``.sys``.
 
 .. code-block:: cpp
 
    void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
    void red_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
 

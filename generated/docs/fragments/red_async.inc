@@ -9,12 +9,10 @@
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .b32
 
-**Rules**
-
-* With ``.add``: ``type`` other than ``.b32``.
-* With ``.min | .max``: ``.u32 | .s32``.
-* With ``.inc | .dec``: ``.u32``.
-* With ``.and | .or | .xor``: ``.b32``.
+* With ``.add``, there must be ``type`` other than ``.b32``.
+* With ``.min | .max``, there must be ``.u32 | .s32``.
+* With ``.inc | .dec``, there must be ``.u32``.
+* With ``.and | .or | .xor``, there must be ``.b32``.
 
 .. code-block:: cpp
 
@@ -47,14 +45,13 @@ Begins a releasing addition to global memory, without making the thread wait for
      scope: .gpu .sys
      type: .u32 .s32 .u64 .s64
 
-**Rules**
-
-* With ``.mmio``: ``.sys``.
+* With ``.mmio``, there must be ``.sys``.
 
 .. code-block:: cpp
 
    void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
    void red_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
 

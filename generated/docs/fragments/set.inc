@@ -8,13 +8,11 @@
      dtype: .u32 .s32 .f32 .f16 .bf16
      stype: .b16 .b32 .b64 .u16 .u32 .u64 .s16 .s32 .s64 .f32 .f64
 
-**Rules**
-
-* With ``.b16 | .b32 | .b64``: ``.eq | .ne``.
-* With ``.lo | .ls | .hi | .hs``: ``stype = u16 | u32 | u64``.
-* With ``.f16 | .bf16``: ``cmp`` other than ``.lo | .ls | .hi | .hs``.
-* With ``.equ | .neu | .ltu | .leu | .gtu | .geu | .num | .nan``: ``stype = f32 | f64``.
-* With ``.ftz``: ``stype = f32`` and ``dtype`` other than ``.bf16``.
+* With ``.b16 | .b32 | .b64``, there must be ``.eq | .ne``.
+* With ``.lo | .ls | .hi | .hs``, there must be ``stype = u16 | u32 | u64``.
+* With ``.f16 | .bf16``, there must be ``cmp`` other than ``.lo | .ls | .hi | .hs``.
+* With ``.equ | .neu | .ltu | .leu | .gtu | .geu | .num | .nan``, there must be ``stype = f32 | f64``.
+* With ``.ftz``, there must be ``stype = f32`` and ``dtype`` other than ``.bf16``.
 
 .. code-block:: cpp
 
@@ -47,10 +45,8 @@
      dtype: .u16 .s16 .u32 .s32 .f16 .bf16
      stype: .f16 .bf16
 
-**Rules**
-
-* With ``.ftz``: ``stype = f16`` and ``dtype`` other than ``.bf16``.
-* With ``dtype = f16``: ``stype = f16``.
+* With ``.ftz``, there must be ``stype = f16`` and ``dtype`` other than ``.bf16``.
+* With ``dtype = f16``, there must be ``stype = f16``.
 
 .. code-block:: cpp
 
@@ -81,20 +77,29 @@ Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true 
      dtype: .u32 .s32 .f16x2 .bf16x2
      stype: .f16x2 .bf16x2
 
-**Rules**
-
-* With ``.ftz`` or ``dtype = f16x2``: ``stype = f16x2``.
-* With ``dtype = bf16x2``: ``stype = bf16x2``.
+* With ``.ftz`` or ``dtype = f16x2``, there must be ``stype = f16x2``.
+* With ``dtype = bf16x2``, there must be ``stype = bf16x2``.
 
 .. code-block:: cpp
 
    uint32_t set_u32_f16x2(AType a, BType b, Hints...);
    uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...);
+   uint32_t set_u32_bf16x2(AType a, BType b, Hints...);
+   uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...);
+   int32_t set_s32_f16x2(AType a, BType b, Hints...);
+   int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...);
+   int32_t set_s32_bf16x2(AType a, BType b, Hints...);
+   int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...);
    AType set_f16x2_f16x2(AType a, BType b, Hints...);
    AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...);
-   // Like set_u32_f16x2: set_u32_bf16x2 set_s32_f16x2 set_s32_bf16x2 set_ftz_u32_f16x2
-   //   set_ftz_s32_f16x2
-   // Like set_f16x2_f16x2: set_bf16x2_bf16x2 set_ftz_f16x2_f16x2
+   AType set_bf16x2_bf16x2(AType a, BType b, Hints...);
+   AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...);
+   uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...);
+   uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...);
+   int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...);
+   int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...);
+   AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...);
+   AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...);
 
 **Needs** sm_53 or later with PTX 4.2.
 
@@ -109,9 +114,7 @@ Compares packed integers, and gives each lane all ones for true and zero for fal
      cmp: .eq .ne .lt .le .gt .ge .lo .ls .hi .hs
      stype: .u8x4 .s8x4 .u16x2 .s16x2
 
-**Rules**
-
-* With ``.lo | .ls | .hi | .hs``: ``.u8x4 | .u16x2``.
+* With ``.lo | .ls | .hi | .hs``, there must be ``.u8x4 | .u16x2``.
 
 .. code-block:: cpp
 

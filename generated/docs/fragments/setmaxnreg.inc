@@ -9,6 +9,7 @@
 
    template <int CountImm>
    void setmaxnreg_inc(n32_t<CountImm> count = {});
+
    template <int CountImm>
    void setmaxnreg_dec(n32_t<CountImm> count = {});
 

@@ -7,12 +7,10 @@
      combine: .and .or .xor
      type: .b16 .b32 .b64 .u16 .u32 .u64 .s16 .s32 .s64 .f32 .f64
 
-**Rules**
-
-* With ``.b16 | .b32 | .b64``: ``.eq | .ne``.
-* With ``.lo | .ls | .hi | .hs``: ``.u16 | .u32 | .u64``.
-* With ``.equ | .neu | .ltu | .leu | .gtu | .geu | .num | .nan``: ``.f32 | .f64``.
-* With ``.ftz``: ``.f32``.
+* With ``.b16 | .b32 | .b64``, there must be ``.eq | .ne``.
+* With ``.lo | .ls | .hi | .hs``, there must be ``.u16 | .u32 | .u64``.
+* With ``.equ | .neu | .ltu | .leu | .gtu | .geu | .num | .nan``, there must be ``.f32 | .f64``.
+* With ``.ftz``, there must be ``.f32``.
 
 .. code-block:: cpp
 
@@ -38,9 +36,7 @@
      combine: .and .or .xor
      type: .f16 .bf16
 
-**Rules**
-
-* With ``.ftz``: ``.f16``.
+* With ``.ftz``, there must be ``.f16``.
 
 .. code-block:: cpp
 
@@ -64,9 +60,7 @@ Compares two pairs of 16-bit floats.
      combine: .and .or .xor
      type: .f16x2 .bf16x2
 
-**Rules**
-
-* With ``.ftz``: ``.f16x2``.
+* With ``.ftz``, there must be ``.f16x2``.
 
 .. code-block:: cpp
 

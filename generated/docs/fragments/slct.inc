@@ -6,15 +6,19 @@
      dtype: .b16 .b32 .b64
      ctype: .s32 .f32
 
-**Rules**
-
-* With ``.ftz``: ``.f32``.
+* With ``.ftz``, there must be ``.f32``.
 
 .. code-block:: cpp
 
    AType slct_b16_s32(AType a, BType b, int32_t c);
-   // Like slct_b16_s32: slct_b16_f32 slct_b32_s32 slct_b32_f32 slct_b64_s32 slct_b64_f32
-   //   slct_ftz_b16_f32 slct_ftz_b32_f32 slct_ftz_b64_f32
+   AType slct_b16_f32(AType a, BType b, float c);
+   AType slct_b32_s32(AType a, BType b, int32_t c);
+   AType slct_b32_f32(AType a, BType b, float c);
+   AType slct_b64_s32(AType a, BType b, int32_t c);
+   AType slct_b64_f32(AType a, BType b, float c);
+   AType slct_ftz_b16_f32(AType a, BType b, float c);
+   AType slct_ftz_b32_f32(AType a, BType b, float c);
+   AType slct_ftz_b64_f32(AType a, BType b, float c);
 
 **Needs** any target.
 

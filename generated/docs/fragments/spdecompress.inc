@@ -8,12 +8,10 @@
      factor: .sp::1:4 .sp::2:4 .sp::1:2 .sp::1:8 .sp::1:16 .sp::2:8 .sp::2:16 .sp::4:8 .sp::4:16
      num: .x1 .x2 .x4 .x8 .x16 .x32 .x64
 
-**Rules**
-
-* Always: ``group_bits < 64`` and ``dense_bits`` other than ``16 | 8192 | 16384``.
-* With ``.b2``: ``group = 4 | 2``.
-* With ``count = 2``: ``group > 2``.
-* With ``count = 4``: ``group = 8 | 16``.
+* There must be ``group_bits < 64`` and ``dense_bits`` other than ``16 | 8192 | 16384``.
+* With ``.b2``, there must be ``group = 4 | 2``.
+* With ``count = 2``, there must be ``group > 2``.
+* With ``count = 4``, there must be ``group = 8 | 16``.
 * ``group_bits`` is ``count * element``.
 * ``dense_bits`` is ``group * element * num``.
 
@@ -21,12 +19,6 @@
 
    void spdecompress_b8_b2_sp_1_4(DenseType (&dense)[DenseCount],
        const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]);
-
-.. raw:: html
-
-   <details><summary>More: 22 functions in all</summary>
-
-.. code-block:: text
 
    // Like spdecompress_b8_b2_sp_1_4: spdecompress_b8_b2_sp_2_4 spdecompress_b8_b2_sp_1_2
    //   spdecompress_b8_b4_sp_1_4 spdecompress_b8_b4_sp_1_8 spdecompress_b8_b4_sp_1_16
@@ -36,10 +28,6 @@
    //   spdecompress_b16_b4_sp_1_2 spdecompress_b16_b4_sp_1_4 spdecompress_b16_b4_sp_1_8
    //   spdecompress_b16_b4_sp_1_16 spdecompress_b16_b4_sp_2_4 spdecompress_b16_b4_sp_2_8
    //   spdecompress_b16_b4_sp_2_16
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_107a with PTX 9.4.
 

@@ -6,16 +6,20 @@
      rnd: .approx .rn .rz .rm .rp
      type: .f32 .f64
 
-**Rules**
-
-* With ``.ftz`` or ``.approx``: ``.f32``.
+* With ``.ftz`` or ``.approx``, there must be ``.f32``.
 
 .. code-block:: cpp
 
    float sqrt_approx(float a);
+   float sqrt_approx_ftz(float a);
    AType sqrt_rn(AType a);
-   // Like sqrt_approx: sqrt_approx_ftz sqrt_rn_ftz sqrt_rz_ftz sqrt_rm_ftz sqrt_rp_ftz
-   // Like sqrt_rn: sqrt_rz sqrt_rm sqrt_rp
+   float sqrt_rn_ftz(float a);
+   AType sqrt_rz(AType a);
+   float sqrt_rz_ftz(float a);
+   AType sqrt_rm(AType a);
+   float sqrt_rm_ftz(float a);
+   AType sqrt_rp(AType a);
+   float sqrt_rp_ftz(float a);
 
 **Needs** any target.
 

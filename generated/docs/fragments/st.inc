@@ -4,8 +4,8 @@
 
 .. code-block:: text
 
-   st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<vec>}.<type> [addr], value{,
-       policy};
+   st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<vec>}.<type> [addr], value
+       {, policy};
      sem: .volatile .relaxed .release
      scope: .cta .cluster .gpu .sys
      space: .global .shared .shared::cluster .local
@@ -14,15 +14,13 @@
      vec: .v2 .v4
      type: .b8 .b16 .b32 .b64 .b128
 
-**Rules**
-
-* With ``.relaxed | .release``: ``<scope>`` and no ``.local``.
-* With ``<scope>``: ``.relaxed | .release``.
-* With ``.volatile``: no ``<L1>`` and no ``.L2::cache_hint``.
-* With ``<cop>``: no ``<sem>`` and no ``<L1>``.
-* With ``<L1>`` or ``.L2::cache_hint``: no ``.shared | .shared::cluster | .local``.
-* With ``<vec>``: ``type`` other than ``.b128``.
-* With ``.v4``: ``type`` other than ``.b64``.
+* With ``.relaxed | .release``, there must be ``<scope>`` and no ``.local``.
+* With ``<scope>``, there must be ``.relaxed | .release``.
+* With ``.volatile``, there must be no ``<L1>`` and no ``.L2::cache_hint``.
+* With ``<cop>``, there must be no ``<sem>`` and no ``<L1>``.
+* With ``<L1>`` or ``.L2::cache_hint``, there must be no ``.shared | .shared::cluster | .local``.
+* With ``<vec>``, there must be ``type`` other than ``.b128``.
+* With ``.v4``, there must be ``type`` other than ``.b64``.
 
 .. code-block:: cpp
 
@@ -35,39 +33,52 @@
    void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
    void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
        Hints...);
-
-.. raw:: html
-
-   <details><summary>More: 8 functions in all</summary>
-
-.. code-block:: text
-
    void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
    void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount],
        Hints...);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (8 functions in all)</summary>
+
+.. code-block:: text
+
    void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value,
        Hints...);
+
    void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], Hints...);
+
    void st_L2_cache_hint(AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
+
    void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
        Hints...);
+
    void st_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy,
        Hints...);
+
    void st_L2_cache_hint(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
        uint64_t policy, Hints...);
+
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy, Hints...);
+
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
+
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy, Hints...);
+
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
+
    void st_L1_evict_first(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
+
    void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
+
    // Like st_L1_evict_first: st_L1_evict_last st_L1_no_allocate
+
    // Like st_L1_evict_first_L2_cache_hint: st_L1_evict_last_L2_cache_hint
    //   st_L1_no_allocate_L2_cache_hint
 
@@ -87,8 +98,8 @@
 
 .. code-block:: text
 
-   st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.<vec>.<type> [addr],
-       value{, policy};
+   st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.<vec>.<type> [addr], value
+       {, policy};
      sem: .volatile .relaxed .release
      scope: .cta .cluster .gpu .sys
      cop: .wb .cg .cs .wt
@@ -97,46 +108,63 @@
      vec: .v4 .v8
      type: .b64 .b32
 
-**Rules**
-
-* With ``.relaxed | .release``: ``<scope>``.
-* With ``<scope>``: ``.relaxed | .release``.
-* With ``.volatile``: no ``<L1>`` and no ``<L2>`` and no ``.L2::cache_hint``.
-* With ``<cop>``: no ``<sem>`` and no ``<L1>`` and no ``<L2>``.
+* With ``.relaxed | .release``, there must be ``<scope>``.
+* With ``<scope>``, there must be ``.relaxed | .release``.
+* With ``.volatile``, there must be no ``<L1>`` and no ``<L2>`` and no ``.L2::cache_hint``.
+* With ``<cop>``, there must be no ``<sem>`` and no ``<L1>`` and no ``<L2>``.
 
 .. code-block:: cpp
 
    void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
    void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
    void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
    void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
        Hints...);
+
    void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount],
        Hints...);
+
    void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], Hints...);
+
    void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
        Hints...);
+
    void st_L2_cache_hint(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
        uint64_t policy, Hints...);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (2 functions in all)</summary>
+
+.. code-block:: text
+
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
+
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100 or later with PTX 8.8.
 
 .. code-block:: text
 
-   st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.v4.b64 [addr], value{,
-       policy};
+   st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.v4.b64 [addr], value
+       {, policy};
      sem: .volatile .relaxed .release
      scope: .cta .cluster .gpu .sys
      cop: .wb .cg .cs .wt
      L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 
-**Rules** as above.
+The same rules hold as above.
 
 .. code-block:: cpp
 
@@ -150,13 +178,6 @@
    void st_L2_cache_hint(AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
    void st_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy,
        Hints...);
-
-.. raw:: html
-
-   <details><summary>More: 8 functions in all</summary>
-
-.. code-block:: text
-
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy, Hints...);
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
@@ -167,10 +188,6 @@
    // Like st_L1_evict_first: st_L1_evict_last st_L1_no_allocate
    // Like st_L1_evict_first_L2_cache_hint: st_L1_evict_last_L2_cache_hint
    //   st_L1_no_allocate_L2_cache_hint
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_100 or later with PTX 8.8.
 

@@ -7,10 +7,8 @@
      vec: .v2 .v4
      type: .b32 .b64 .b128
 
-**Rules**
-
-* With ``.v2``: ``.b32 | .b64``.
-* With ``.v4``: ``.b32``.
+* With ``.v2``, there must be ``.b32 | .b64``.
+* With ``.v4``, there must be ``.b32``.
 
 .. code-block:: cpp
 

@@ -8,9 +8,7 @@ Begins a release store to global memory, without making the thread wait for its 
      scope: .gpu .sys
      type: .b8 .b16 .b32 .b64
 
-**Rules**
-
-* With ``.mmio``: ``.sys``.
+* With ``.mmio``, there must be ``.sys``.
 
 .. code-block:: cpp
 

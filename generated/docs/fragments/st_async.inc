@@ -9,10 +9,8 @@
      vec: .v2 .v4
      type: .b32 .b64 .b128
 
-**Rules**
-
-* With ``.v2``: ``.b32 | .b64``.
-* With ``.v4``: ``.b32``.
+* With ``.v2``, there must be ``.b32 | .b64``.
+* With ``.v4``, there must be ``.b32``.
 
 .. code-block:: cpp
 
@@ -36,9 +34,7 @@ Begins a release store to global memory, without making the thread wait for its 
      scope: .gpu .sys
      type: .b8 .b16 .b32 .b64
 
-**Rules**
-
-* With ``.mmio``: ``.sys``.
+* With ``.mmio``, there must be ``.sys``.
 
 .. code-block:: cpp
 

@@ -8,6 +8,7 @@
 
    template <int ValueImm = 0>
    void st_bulk(AddrPtr addr, uint64_t size, n32_t<ValueImm> value = {});
+
    template <int ValueImm = 0>
    void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<ValueImm> value = {});
 

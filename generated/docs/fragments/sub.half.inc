@@ -5,17 +5,30 @@
    sub{.rn}{.ftz}{.sat}.<type> d, a, b;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-**Rules**
-
-* With ``.ftz`` or ``.sat``: ``.f16 | .f16x2``.
+* With ``.ftz`` or ``.sat``, there must be ``.f16 | .f16x2``.
 
 .. code-block:: cpp
 
    AType sub_f16(AType a, BType b);
-   // Like sub_f16: sub_f16x2 sub_bf16 sub_bf16x2 sub_sat_f16 sub_sat_f16x2 sub_ftz_f16
-   //   sub_ftz_f16x2 sub_ftz_sat_f16 sub_ftz_sat_f16x2 sub_rn_f16 sub_rn_f16x2 sub_rn_bf16
-   //   sub_rn_bf16x2 sub_rn_sat_f16 sub_rn_sat_f16x2 sub_rn_ftz_f16 sub_rn_ftz_f16x2
-   //   sub_rn_ftz_sat_f16 sub_rn_ftz_sat_f16x2
+   AType sub_f16x2(AType a, BType b);
+   AType sub_bf16(AType a, BType b);
+   AType sub_bf16x2(AType a, BType b);
+   AType sub_sat_f16(AType a, BType b);
+   AType sub_sat_f16x2(AType a, BType b);
+   AType sub_ftz_f16(AType a, BType b);
+   AType sub_ftz_f16x2(AType a, BType b);
+   AType sub_ftz_sat_f16(AType a, BType b);
+   AType sub_ftz_sat_f16x2(AType a, BType b);
+   AType sub_rn_f16(AType a, BType b);
+   AType sub_rn_f16x2(AType a, BType b);
+   AType sub_rn_bf16(AType a, BType b);
+   AType sub_rn_bf16x2(AType a, BType b);
+   AType sub_rn_sat_f16(AType a, BType b);
+   AType sub_rn_sat_f16x2(AType a, BType b);
+   AType sub_rn_ftz_f16(AType a, BType b);
+   AType sub_rn_ftz_f16x2(AType a, BType b);
+   AType sub_rn_ftz_sat_f16(AType a, BType b);
+   AType sub_rn_ftz_sat_f16x2(AType a, BType b);
 
 **Needs** sm_53 or later with PTX 4.2.
 

@@ -7,9 +7,7 @@
    sub{.sat}.<type> d, a, b;
      type: .u16 .u32 .u64 .s16 .s32 .s64 .u8x4 .s8x4
 
-**Rules**
-
-* With ``.sat``: ``.s32 | .u8x4 | .s8x4``.
+* With ``.sat``, there must be ``.s32 | .u8x4 | .s8x4``.
 
 .. code-block:: cpp
 
@@ -32,31 +30,18 @@
      rnd: .rn .rz .rm .rp
      type: .f32 .f32x2 .f64
 
-**Rules**
-
-* With ``.ftz``: ``.f32 | .f32x2``.
-* With ``.sat``: ``.f32``.
+* With ``.ftz``, there must be ``.f32 | .f32x2``.
+* With ``.sat``, there must be ``.f32``.
 
 .. code-block:: cpp
 
    AType sub(AType a, BType b);
    float sub_ftz(float a, float b);
-
-.. raw:: html
-
-   <details><summary>More: 30 functions in all</summary>
-
-.. code-block:: text
-
    // Like sub: sub_sat sub_f32x2 sub_ftz_f32x2 sub_rn sub_rn_f32x2 sub_rn_ftz_f32x2 sub_rz
    //   sub_rz_f32x2 sub_rz_ftz_f32x2 sub_rm sub_rm_f32x2 sub_rm_ftz_f32x2 sub_rp sub_rp_f32x2
    //   sub_rp_ftz_f32x2
    // Like sub_ftz: sub_ftz_sat sub_rn_sat sub_rn_ftz sub_rn_ftz_sat sub_rz_sat sub_rz_ftz
    //   sub_rz_ftz_sat sub_rm_sat sub_rm_ftz sub_rm_ftz_sat sub_rp_sat sub_rp_ftz sub_rp_ftz_sat
-
-.. raw:: html
-
-   </details>
 
 **Needs** any target.
 
@@ -69,17 +54,30 @@
    sub{.rn}{.ftz}{.sat}.<type> d, a, b;
      type: .f16 .f16x2 .bf16 .bf16x2
 
-**Rules**
-
-* With ``.ftz`` or ``.sat``: ``.f16 | .f16x2``.
+* With ``.ftz`` or ``.sat``, there must be ``.f16 | .f16x2``.
 
 .. code-block:: cpp
 
    AType sub_f16(AType a, BType b);
-   // Like sub_f16: sub_f16x2 sub_bf16 sub_bf16x2 sub_sat_f16 sub_sat_f16x2 sub_ftz_f16
-   //   sub_ftz_f16x2 sub_ftz_sat_f16 sub_ftz_sat_f16x2 sub_rn_f16 sub_rn_f16x2 sub_rn_bf16
-   //   sub_rn_bf16x2 sub_rn_sat_f16 sub_rn_sat_f16x2 sub_rn_ftz_f16 sub_rn_ftz_f16x2
-   //   sub_rn_ftz_sat_f16 sub_rn_ftz_sat_f16x2
+   AType sub_f16x2(AType a, BType b);
+   AType sub_bf16(AType a, BType b);
+   AType sub_bf16x2(AType a, BType b);
+   AType sub_sat_f16(AType a, BType b);
+   AType sub_sat_f16x2(AType a, BType b);
+   AType sub_ftz_f16(AType a, BType b);
+   AType sub_ftz_f16x2(AType a, BType b);
+   AType sub_ftz_sat_f16(AType a, BType b);
+   AType sub_ftz_sat_f16x2(AType a, BType b);
+   AType sub_rn_f16(AType a, BType b);
+   AType sub_rn_f16x2(AType a, BType b);
+   AType sub_rn_bf16(AType a, BType b);
+   AType sub_rn_bf16x2(AType a, BType b);
+   AType sub_rn_sat_f16(AType a, BType b);
+   AType sub_rn_sat_f16x2(AType a, BType b);
+   AType sub_rn_ftz_f16(AType a, BType b);
+   AType sub_rn_ftz_f16x2(AType a, BType b);
+   AType sub_rn_ftz_sat_f16(AType a, BType b);
+   AType sub_rn_ftz_sat_f16x2(AType a, BType b);
 
 **Needs** sm_53 or later with PTX 4.2.
 
@@ -98,10 +96,25 @@ Widens ``a`` to single precision, then subtracts ``b``.
 .. code-block:: cpp
 
    float sub_f32_f16(AType a, float b);
-   // Like sub_f32_f16: sub_f32_bf16 sub_sat_f32_f16 sub_sat_f32_bf16 sub_rn_f32_f16
-   //   sub_rn_f32_bf16 sub_rn_sat_f32_f16 sub_rn_sat_f32_bf16 sub_rz_f32_f16 sub_rz_f32_bf16
-   //   sub_rz_sat_f32_f16 sub_rz_sat_f32_bf16 sub_rm_f32_f16 sub_rm_f32_bf16 sub_rm_sat_f32_f16
-   //   sub_rm_sat_f32_bf16 sub_rp_f32_f16 sub_rp_f32_bf16 sub_rp_sat_f32_f16 sub_rp_sat_f32_bf16
+   float sub_f32_bf16(AType a, float b);
+   float sub_sat_f32_f16(AType a, float b);
+   float sub_sat_f32_bf16(AType a, float b);
+   float sub_rn_f32_f16(AType a, float b);
+   float sub_rn_f32_bf16(AType a, float b);
+   float sub_rn_sat_f32_f16(AType a, float b);
+   float sub_rn_sat_f32_bf16(AType a, float b);
+   float sub_rz_f32_f16(AType a, float b);
+   float sub_rz_f32_bf16(AType a, float b);
+   float sub_rz_sat_f32_f16(AType a, float b);
+   float sub_rz_sat_f32_bf16(AType a, float b);
+   float sub_rm_f32_f16(AType a, float b);
+   float sub_rm_f32_bf16(AType a, float b);
+   float sub_rm_sat_f32_f16(AType a, float b);
+   float sub_rm_sat_f32_bf16(AType a, float b);
+   float sub_rp_f32_f16(AType a, float b);
+   float sub_rp_f32_bf16(AType a, float b);
+   float sub_rp_sat_f32_f16(AType a, float b);
+   float sub_rp_sat_f32_bf16(AType a, float b);
 
 **Needs** sm_100 or later with PTX 8.6.
 
@@ -116,10 +129,15 @@ Widens the pair ``a`` to single precision, then subtracts ``b``.
 .. code-block:: cpp
 
    BType sub_f32x2_f16x2_f32x2(AType a, BType b);
-   // Like sub_f32x2_f16x2_f32x2: sub_f32x2_bf16x2_f32x2 sub_rn_f32x2_f16x2_f32x2
-   //   sub_rn_f32x2_bf16x2_f32x2 sub_rz_f32x2_f16x2_f32x2 sub_rz_f32x2_bf16x2_f32x2
-   //   sub_rm_f32x2_f16x2_f32x2 sub_rm_f32x2_bf16x2_f32x2 sub_rp_f32x2_f16x2_f32x2
-   //   sub_rp_f32x2_bf16x2_f32x2
+   BType sub_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b);
+   BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b);
+   BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b);
+   BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b);
+   BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
 
@@ -134,6 +152,7 @@ Subtracts single-precision pairs, and narrows the result toward zero.
 
    template <class Result = uint32_t>
    Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
+
    template <class Result = uint32_t>
    Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
@@ -153,13 +172,6 @@ Subtracts four narrow floats at once, rounding to 8-bit floats.
 
    AType sub_e5m2x4_e5m2x4(AType a, BType b);
    BType sub_e5m2x4_e4m3x4(AType a, BType b);
-
-.. raw:: html
-
-   <details><summary>More: 56 functions in all</summary>
-
-.. code-block:: text
-
    // Like sub_e5m2x4_e5m2x4: sub_e4m3x4_e4m3x4 sub_satfinite_e5m2x4_e5m2x4
    //   sub_satfinite_e4m3x4_e4m3x4 sub_rn_e5m2x4_e5m2x4 sub_rn_e4m3x4_e4m3x4
    //   sub_rn_satfinite_e5m2x4_e5m2x4 sub_rn_satfinite_e4m3x4_e4m3x4
@@ -179,10 +191,6 @@ Subtracts four narrow floats at once, rounding to 8-bit floats.
    //   sub_rn_satfinite_e4m3x4_e5m2x4 sub_rn_satfinite_e4m3x4_e3m2x4
    //   sub_rn_satfinite_e4m3x4_e2m3x4 sub_rn_satfinite_e4m3x4_e2m1x4
    //   sub_rn_satfinite_e4m3x4_e2m1p4x4 sub_rn_satfinite_e4m3x4_ue8m0x4
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_100a or sm_103a with PTX 9.4.
 

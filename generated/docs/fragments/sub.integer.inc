@@ -5,9 +5,7 @@
    sub{.sat}.<type> d, a, b;
      type: .u16 .u32 .u64 .s16 .s32 .s64 .u8x4 .s8x4
 
-**Rules**
-
-* With ``.sat``: ``.s32 | .u8x4 | .s8x4``.
+* With ``.sat``, there must be ``.s32 | .u8x4 | .s8x4``.
 
 .. code-block:: cpp
 

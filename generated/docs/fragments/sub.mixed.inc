@@ -11,10 +11,25 @@ Widens ``a`` to single precision, then subtracts ``b``.
 .. code-block:: cpp
 
    float sub_f32_f16(AType a, float b);
-   // Like sub_f32_f16: sub_f32_bf16 sub_sat_f32_f16 sub_sat_f32_bf16 sub_rn_f32_f16
-   //   sub_rn_f32_bf16 sub_rn_sat_f32_f16 sub_rn_sat_f32_bf16 sub_rz_f32_f16 sub_rz_f32_bf16
-   //   sub_rz_sat_f32_f16 sub_rz_sat_f32_bf16 sub_rm_f32_f16 sub_rm_f32_bf16 sub_rm_sat_f32_f16
-   //   sub_rm_sat_f32_bf16 sub_rp_f32_f16 sub_rp_f32_bf16 sub_rp_sat_f32_f16 sub_rp_sat_f32_bf16
+   float sub_f32_bf16(AType a, float b);
+   float sub_sat_f32_f16(AType a, float b);
+   float sub_sat_f32_bf16(AType a, float b);
+   float sub_rn_f32_f16(AType a, float b);
+   float sub_rn_f32_bf16(AType a, float b);
+   float sub_rn_sat_f32_f16(AType a, float b);
+   float sub_rn_sat_f32_bf16(AType a, float b);
+   float sub_rz_f32_f16(AType a, float b);
+   float sub_rz_f32_bf16(AType a, float b);
+   float sub_rz_sat_f32_f16(AType a, float b);
+   float sub_rz_sat_f32_bf16(AType a, float b);
+   float sub_rm_f32_f16(AType a, float b);
+   float sub_rm_f32_bf16(AType a, float b);
+   float sub_rm_sat_f32_f16(AType a, float b);
+   float sub_rm_sat_f32_bf16(AType a, float b);
+   float sub_rp_f32_f16(AType a, float b);
+   float sub_rp_f32_bf16(AType a, float b);
+   float sub_rp_sat_f32_f16(AType a, float b);
+   float sub_rp_sat_f32_bf16(AType a, float b);
 
 **Needs** sm_100 or later with PTX 8.6.
 
@@ -29,10 +44,15 @@ Widens the pair ``a`` to single precision, then subtracts ``b``.
 .. code-block:: cpp
 
    BType sub_f32x2_f16x2_f32x2(AType a, BType b);
-   // Like sub_f32x2_f16x2_f32x2: sub_f32x2_bf16x2_f32x2 sub_rn_f32x2_f16x2_f32x2
-   //   sub_rn_f32x2_bf16x2_f32x2 sub_rz_f32x2_f16x2_f32x2 sub_rz_f32x2_bf16x2_f32x2
-   //   sub_rm_f32x2_f16x2_f32x2 sub_rm_f32x2_bf16x2_f32x2 sub_rp_f32x2_f16x2_f32x2
-   //   sub_rp_f32x2_bf16x2_f32x2
+   BType sub_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b);
+   BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b);
+   BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b);
+   BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b);
+   BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b);
+   BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
 
@@ -47,6 +67,7 @@ Subtracts single-precision pairs, and narrows the result toward zero.
 
    template <class Result = uint32_t>
    Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
+
    template <class Result = uint32_t>
    Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 

@@ -9,9 +9,7 @@
      type: .b8 .b16 .b32 .b64
      bounds: .trap .clamp .zero
 
-**Rules**
-
-* With ``.v4``: ``type`` other than ``.b64``.
+* With ``.v4``, there must be ``type`` other than ``.b64``.
 
 .. code-block:: cpp
 
@@ -21,8 +19,10 @@
    void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...);
    void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...);
    void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...);
-   // Like suld_b_2d: suld_b_a1d
-   // Like suld_b_3d: suld_b_a2d
+   void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...);
+   void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...);
+   void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...);
+   void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...);
 
 **Needs** any target.
 

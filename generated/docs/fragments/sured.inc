@@ -8,18 +8,18 @@
      type: .u32 .s32 .u64 .s64 .b32
      bounds: .trap .clamp .zero
 
-**Rules**
-
-* With ``.and | .or``: ``.b32``.
-* With ``.b32``: ``.and | .or``.
-* With ``.s64``: ``.min | .max``.
+* With ``.and | .or``, there must be ``.b32``.
+* With ``.b32``, there must be ``.and | .or``.
+* With ``.s64``, there must be ``.min | .max``.
 
 .. code-block:: cpp
 
    void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
        Hints...);
+
    void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
        Hints...);
+
    void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
        Hints...);
 
@@ -37,16 +37,16 @@ Combines a value into a sample of a surface, whose format says whether it is sig
      type: .b32 .b64
      bounds: .trap .clamp .zero
 
-**Rules**
-
-* With ``.b64``: ``.min | .max``.
+* With ``.b64``, there must be ``.min | .max``.
 
 .. code-block:: cpp
 
    void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
        Hints...);
+
    void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
        Hints...);
+
    void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
        Hints...);
 

@@ -9,9 +9,7 @@
      type: .b8 .b16 .b32 .b64
      bounds: .trap .clamp .zero
 
-**Rules**
-
-* With ``.v4``: ``type`` other than ``.b64``.
+* With ``.v4``, there must be ``type`` other than ``.b64``.
 
 .. code-block:: cpp
 
@@ -24,8 +22,12 @@
    void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...);
    void sust_b_3d(uint64_t surface, const int32_t (&coords)[4],
        const ValueType (&value)[ValueCount], Hints...);
-   // Like sust_b_2d: sust_b_a1d
-   // Like sust_b_3d: sust_b_a2d
+   void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...);
+   void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2],
+       const ValueType (&value)[ValueCount], Hints...);
+   void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...);
+   void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4],
+       const ValueType (&value)[ValueCount], Hints...);
 
 **Needs** any target.
 

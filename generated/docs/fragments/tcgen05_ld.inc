@@ -8,20 +8,24 @@
      shape: .16x64b .16x128b .16x256b .32x32b .16x32bx2
      num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
 
-**Rules**
-
-* Always: ``registers < 256``.
+* There must be ``registers < 256``.
 * ``registers`` is ``2 * num`` with ``.16x128b``; ``4 * num`` with ``.16x256b``; ``num`` otherwise.
 
 .. code-block:: cpp
 
    void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr);
    template <int SplitImm = 0>
    void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> split = {});
-   // Like tcgen05_ld_16x64b: tcgen05_ld_16x64b_pack_16b tcgen05_ld_16x128b
-   //   tcgen05_ld_16x128b_pack_16b tcgen05_ld_16x256b tcgen05_ld_16x256b_pack_16b
-   //   tcgen05_ld_32x32b tcgen05_ld_32x32b_pack_16b
-   // Like tcgen05_ld_16x32bx2: tcgen05_ld_16x32bx2_pack_16b
+   template <int SplitImm = 0>
+   void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t taddr,
+       n32_t<SplitImm> split = {});
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
@@ -37,9 +41,7 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
      op: .min .max
      type: .u32 .s32 .f32
 
-**Rules**
-
-* With ``.abs`` or ``.NaN``: ``.f32``.
+* With ``.abs`` or ``.NaN``, there must be ``.f32``.
 
 .. code-block:: cpp
 
@@ -73,22 +75,25 @@ Starts a warp's load from tensor memory that keeps two of every four values.
      num: .x4 .x8 .x16 .x32 .x64 .x128
      op: .min .max
 
-**Rules**
-
-* With ``.NaN``: ``.red``.
+* With ``.NaN``, there must be ``.red``.
 
 .. code-block:: cpp
 
    void tcgen05_ld_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
+
    void tcgen05_ld_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
+
    float tcgen05_ld_red_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
+
    float tcgen05_ld_red_spcompress_32x32b_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
+
    float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
+
    float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 

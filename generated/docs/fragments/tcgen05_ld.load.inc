@@ -6,20 +6,24 @@
      shape: .16x64b .16x128b .16x256b .32x32b .16x32bx2
      num: .x1 .x2 .x4 .x8 .x16 .x32 .x64 .x128
 
-**Rules**
-
-* Always: ``registers < 256``.
+* There must be ``registers < 256``.
 * ``registers`` is ``2 * num`` with ``.16x128b``; ``4 * num`` with ``.16x256b``; ``num`` otherwise.
 
 .. code-block:: cpp
 
    void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr);
+   void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr);
    template <int SplitImm = 0>
    void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> split = {});
-   // Like tcgen05_ld_16x64b: tcgen05_ld_16x64b_pack_16b tcgen05_ld_16x128b
-   //   tcgen05_ld_16x128b_pack_16b tcgen05_ld_16x256b tcgen05_ld_16x256b_pack_16b
-   //   tcgen05_ld_32x32b tcgen05_ld_32x32b_pack_16b
-   // Like tcgen05_ld_16x32bx2: tcgen05_ld_16x32bx2_pack_16b
+   template <int SplitImm = 0>
+   void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t taddr,
+       n32_t<SplitImm> split = {});
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 

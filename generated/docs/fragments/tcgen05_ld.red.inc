@@ -10,9 +10,7 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
      op: .min .max
      type: .u32 .s32 .f32
 
-**Rules**
-
-* With ``.abs`` or ``.NaN``: ``.f32``.
+* With ``.abs`` or ``.NaN``, there must be ``.f32``.
 
 .. code-block:: cpp
 

@@ -9,22 +9,25 @@ Starts a warp's load from tensor memory that keeps two of every four values.
      num: .x4 .x8 .x16 .x32 .x64 .x128
      op: .min .max
 
-**Rules**
-
-* With ``.NaN``: ``.red``.
+* With ``.NaN``, there must be ``.red``.
 
 .. code-block:: cpp
 
    void tcgen05_ld_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
+
    void tcgen05_ld_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
+
    float tcgen05_ld_red_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
+
    float tcgen05_ld_red_spcompress_32x32b_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
+
    float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
+
    float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 

@@ -15,36 +15,38 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
      collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse
        .collector::b::discard
 
-**Rules**
-
-* With ``.kind::mxf8f6f4``: no ``.scale_vec::2X | .scale_vec::4X | .block16``.
-* With ``.kind::mxf4``: no ``.scale_vec::1X | .scale_vec::4X | .block16``.
-* With ``.kind::mxf4nvf4``: ``.block32 | .scale_vec::2X | .scale_vec::4X | .block16``.
-* With ``.decompress::lut::b``: ``.kind::mxf8f6f4`` and no ``.scale_vec::1X | .scale_vec::2X | .scale_vec::4X | .block16``.
+* With ``.kind::mxf8f6f4``, there must be no ``.scale_vec::2X | .scale_vec::4X | .block16``.
+* With ``.kind::mxf4``, there must be no ``.scale_vec::1X | .scale_vec::4X | .block16``.
+* With ``.kind::mxf4nvf4``, there must be ``.block32 | .scale_vec::2X | .scale_vec::4X | .block16``.
+* With ``.decompress::lut::b``, there must be ``.kind::mxf8f6f4`` and no ``.scale_vec::1X | .scale_vec::2X | .scale_vec::4X | .block16``.
 
 .. code-block:: cpp
 
    void tcgen05_mma_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
        bool accumulate, Hints...);
+
    void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table, uint32_t idesc,
        uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
+
    void tcgen05_mma_block_scale_vec_1x_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
        uint32_t scale_b, bool accumulate);
 
 .. raw:: html
 
-   <details><summary>More: 28 functions in all</summary>
+   <details><summary>More signatures and names (28 functions in all)</summary>
 
 .. code-block:: text
 
    // Like tcgen05_mma_block_scale: tcgen05_mma_block_scale_vec_1x tcgen05_mma_block_scale_block32
    //   tcgen05_mma_block_scale_vec_2x tcgen05_mma_block_scale_vec_4x
    //   tcgen05_mma_block_scale_block16
+
    // Like tcgen05_mma_block_scale_decompress_lut_b:
    //   tcgen05_mma_block_scale_decompress_lut_b_block32
+
    // Like tcgen05_mma_block_scale_vec_1x_collector_a_fill:
    //   tcgen05_mma_block_scale_vec_1x_collector_a_use
    //   tcgen05_mma_block_scale_vec_1x_collector_a_lastuse
@@ -92,31 +94,35 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
      collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse
        .collector::b::discard
 
-**Rules** as above.
+The same rules hold as above.
 
 .. code-block:: cpp
 
    void tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
        bool accumulate, Hints...);
+
    void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table, uint32_t idesc,
        uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
+
    void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
        uint32_t scale_b, bool accumulate);
 
 .. raw:: html
 
-   <details><summary>More: 29 functions in all</summary>
+   <details><summary>More signatures and names (29 functions in all)</summary>
 
 .. code-block:: text
 
    // Like tcgen05_mma_block_scale_tmem_a: tcgen05_mma_block_scale_vec_1x_tmem_a
    //   tcgen05_mma_block_scale_block32_tmem_a tcgen05_mma_block_scale_vec_2x_tmem_a
    //   tcgen05_mma_block_scale_vec_4x_tmem_a tcgen05_mma_block_scale_block16_tmem_a
+
    // Like tcgen05_mma_block_scale_decompress_lut_b_tmem_a:
    //   tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a
+
    // Like tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill:
    //   tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use
    //   tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse

@@ -13,22 +13,23 @@
      collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse
        .collector::b::discard
 
-**Rules**
-
-* With ``scale_d``: ``.kind::f16 | .kind::tf32``.
-* With ``.kind::i8``: no ``<collector_b>``.
+* With ``scale_d``, there must be ``.kind::f16 | .kind::tf32``.
+* With ``.kind::i8``, there must be no ``<collector_b>``.
 
 .. code-block:: cpp
 
    void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
        uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate, Hints...);
+
    template <int ScaleDImm>
    void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
        uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
        n32_t<ScaleDImm> scale_d = {}, Hints...);
+
    void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
        uint64_t b_desc, uint32_t metadata, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
+
    template <int ScaleDImm>
    void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
        uint64_t b_desc, uint32_t metadata, uint32_t idesc,
@@ -52,44 +53,32 @@
      collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse
        .collector::b::discard
 
-**Rules**
-
-* With ``scale_d``: ``.kind::f16 | .kind::tf32``.
-* With ``.ashift``: no ``.collector::a::fill | .collector::a::use``.
-* With ``.kind::i8``: no ``<collector_b>``.
+* With ``scale_d``, there must be ``.kind::f16 | .kind::tf32``.
+* With ``.ashift``, there must be no ``.collector::a::fill | .collector::a::use``.
+* With ``.kind::i8``, there must be no ``<collector_b>``.
 
 .. code-block:: cpp
 
    void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
        Hints...);
+
    template <int ScaleDImm>
    void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
        n32_t<ScaleDImm> scale_d = {}, Hints...);
+
    void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
+
    template <int ScaleDImm>
    void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
        n32_t<ScaleDImm> scale_d = {}, Hints...);
-   void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
-       Hints...);
-   template <int ScaleDImm>
-   void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
-       n32_t<ScaleDImm> scale_d = {}, Hints...);
-   void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
-       const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
-   template <int ScaleDImm>
-   void tcgen05_mma_sp_ashift_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
-       const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
-       n32_t<ScaleDImm> scale_d = {}, Hints...);
+
+   // Like tcgen05_mma_sp_tmem_a: tcgen05_mma_sp_ashift_tmem_a
 
 **Needs** the same as above.
 
@@ -109,30 +98,24 @@ Starts a sparse matrix multiply-add, with a scale factor for each block of A and
      collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse
        .collector::b::discard
 
-**Rules**
-
-* With ``.kind::mxf8f6f4``: no ``.scale_vec::2X | .scale_vec::4X | .block16``.
-* With ``.kind::mxf4``: no ``.scale_vec::1X | .scale_vec::4X | .block16``.
-* With ``.kind::mxf4nvf4``: ``.block32 | .scale_vec::2X | .scale_vec::4X | .block16``.
+* With ``.kind::mxf8f6f4``, there must be no ``.scale_vec::2X | .scale_vec::4X | .block16``.
+* With ``.kind::mxf4``, there must be no ``.scale_vec::1X | .scale_vec::4X | .block16``.
+* With ``.kind::mxf4nvf4``, there must be ``.block32 | .scale_vec::2X | .scale_vec::4X | .block16``.
 
 .. code-block:: cpp
 
    void tcgen05_mma_sp_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc, uint32_t scale_a,
        uint32_t scale_b, bool accumulate, Hints...);
+
    void tcgen05_mma_sp_block_scale_block32_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
        uint32_t scale_a, uint32_t scale_b, bool accumulate);
 
-.. raw:: html
-
-   <details><summary>More: 14 functions in all</summary>
-
-.. code-block:: text
-
    // Like tcgen05_mma_sp_block_scale: tcgen05_mma_sp_block_scale_vec_1x
    //   tcgen05_mma_sp_block_scale_block32 tcgen05_mma_sp_block_scale_vec_2x
    //   tcgen05_mma_sp_block_scale_vec_4x tcgen05_mma_sp_block_scale_block16
+
    // Like tcgen05_mma_sp_block_scale_block32_collector_a_fill:
    //   tcgen05_mma_sp_block_scale_block32_collector_a_use
    //   tcgen05_mma_sp_block_scale_block32_collector_a_lastuse
@@ -141,10 +124,6 @@ Starts a sparse matrix multiply-add, with a scale factor for each block of A and
    //   tcgen05_mma_sp_block_scale_block16_collector_a_use
    //   tcgen05_mma_sp_block_scale_block16_collector_a_lastuse
    //   tcgen05_mma_sp_block_scale_block16_collector_a_discard
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
@@ -167,26 +146,22 @@ Starts a sparse matrix multiply-add, with a scale factor for each block of A and
      collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse
        .collector::b::discard
 
-**Rules** as above.
+The same rules hold as above.
 
 .. code-block:: cpp
 
    void tcgen05_mma_sp_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, uint32_t scale_a,
        uint32_t scale_b, bool accumulate, Hints...);
+
    void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(kind_t<Kind>,
        cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
        uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate);
 
-.. raw:: html
-
-   <details><summary>More: 14 functions in all</summary>
-
-.. code-block:: text
-
    // Like tcgen05_mma_sp_block_scale_tmem_a: tcgen05_mma_sp_block_scale_vec_1x_tmem_a
    //   tcgen05_mma_sp_block_scale_block32_tmem_a tcgen05_mma_sp_block_scale_vec_2x_tmem_a
    //   tcgen05_mma_sp_block_scale_vec_4x_tmem_a tcgen05_mma_sp_block_scale_block16_tmem_a
+
    // Like tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill:
    //   tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use
    //   tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse
@@ -195,10 +170,6 @@ Starts a sparse matrix multiply-add, with a scale factor for each block of A and
    //   tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use
    //   tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
    //   tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
-
-.. raw:: html
-
-   </details>
 
 **Needs** the same as above.
 

@@ -38,12 +38,15 @@
 
    template <int OrdImm = 0>
    void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> ord, ValueType value);
+
    template <int OrdImm = 0>
    void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> ord,
        ValueType value);
+
    template <int OrdImm = 0>
    void tensormap_replace_element_stride(space_t<Space>, MapPtr map, n32_t<OrdImm> ord,
        ValueType value);
+
    template <int OrdImm = 0>
    void tensormap_replace_element_size(space_t<Space>, MapPtr map, n32_t<OrdImm> ord,
        ValueType value);

@@ -4,164 +4,232 @@
 
 .. code-block:: text
 
-   tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, coords]{, lod}{, dx, dy}{,
-       offset}{, depth};
+   tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, coords]{, lod}{, dx, dy}
+       {, offset}{, depth};
      mip: .level .grad
      geom: .1d .2d .3d .cube
      vec: .v4 .v2
      dtype: .u32 .s32 .f32 .f16 .f16x2
      ctype: .s32 .f32
 
-**Rules**
-
-* With ``.cube``: ``ctype = f32`` and no ``offset``.
-* With ``depth``: ``ctype = f32`` and ``geom`` other than ``.3d``.
+* With ``.cube``, there must be ``ctype = f32`` and no ``offset``.
+* With ``depth``, there must be ``ctype = f32`` and ``geom`` other than ``.3d``.
 
 .. code-block:: cpp
 
    void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1]);
+
    void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
        const int32_t (&offset)[1]);
+
    void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1]);
+
    void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
        const int32_t (&offset)[1]);
+
    void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float depth);
+
    void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
        const int32_t (&offset)[1], float depth);
+
    void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
        float depth);
-   void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
-       const int32_t (&offset)[1], float depth);
 
 .. raw:: html
 
-   <details><summary>More: 12 functions in all</summary>
+   <details><summary>More signatures and names (12 functions in all)</summary>
 
 .. code-block:: text
 
+   void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
+       const int32_t (&offset)[1], float depth);
+
    void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2]);
+
    void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
        const int32_t (&offset)[2]);
+
    void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2]);
+
    void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
        const int32_t (&offset)[2]);
+
    void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float depth);
+
    void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
        const int32_t (&offset)[2], float depth);
+
    void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
        float depth);
+
    void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
        const int32_t (&offset)[2], float depth);
+
    void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4]);
+
    void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
        const int32_t (&offset)[4]);
+
    void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4]);
+
    void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
        const int32_t (&offset)[4]);
+
    void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4]);
+
    void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float depth);
+
    void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4]);
+
    void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
        float depth);
+
    void tex_level_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
        LodType lod);
+
    void tex_level_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
        LodType lod, const int32_t (&offset)[1]);
+
    void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1], LodType lod);
+
    void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]);
+
    void tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
        float depth);
+
    void tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
        const int32_t (&offset)[1], float depth);
+
    void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[1], float lod, float depth);
+
    void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth);
+
    void tex_level_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
        LodType lod);
+
    void tex_level_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
        LodType lod, const int32_t (&offset)[2]);
+
    void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2], LodType lod);
+
    void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]);
+
    void tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
        float depth);
+
    void tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
        const int32_t (&offset)[2], float depth);
+
    void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[2], float lod, float depth);
+
    void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth);
+
    void tex_level_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
        LodType lod);
+
    void tex_level_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
        LodType lod, const int32_t (&offset)[4]);
+
    void tex_level_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4], LodType lod);
+
    void tex_level_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]);
+
    void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod);
+
    void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod,
        float depth);
+
    void tex_level_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[4], float lod);
+
    void tex_level_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[4], float lod, float depth);
+
    void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
        const float (&dx)[1], const float (&dy)[1]);
+
    void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
        const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]);
+
    void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]);
+
    void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
        const int32_t (&offset)[1]);
+
    void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
        const float (&dx)[1], const float (&dy)[1], float depth);
+
    void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
        const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth);
+
    void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
        const float (&dx)[1], const float (&dy)[1], float depth);
+
    void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
        const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth);
+
    void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
        const float (&dx)[2], const float (&dy)[2]);
+
    void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
        const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]);
+
    void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]);
+
    void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
        const int32_t (&offset)[2]);
+
    void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
        const float (&dx)[2], const float (&dy)[2], float depth);
+
    void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
        const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth);
+
    void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
        const float (&dx)[2], const float (&dy)[2], float depth);
+
    void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
        const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth);
+
    void tex_grad_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
        const float (&dx)[4], const float (&dy)[4]);
+
    void tex_grad_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
        const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]);
+
    void tex_grad_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4]);
+
    void tex_grad_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4],
        const int32_t (&offset)[4]);
+
    void tex_grad_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
        const float (&dx)[4], const float (&dy)[4]);
+
    void tex_grad_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
        const float (&dx)[4], const float (&dy)[4], float depth);
+
    void tex_grad_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[4], const float (&dx)[4], const float (&dy)[4]);
+
    void tex_grad_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[4], const float (&dx)[4], const float (&dy)[4], float depth);
 
@@ -186,68 +254,88 @@ Samples one layer of a texture.
      dtype: .u32 .s32 .f32 .f16 .f16x2
      ctype: .s32 .f32
 
-**Rules**
-
-* With ``depth``: ``ctype = f32``.
+* With ``depth``, there must be ``ctype = f32``.
 
 .. code-block:: cpp
 
    void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1]);
+
    void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const int32_t (&offset)[1]);
+
    void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1]);
+
    void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const int32_t (&offset)[1]);
+
    void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
        float depth);
+
    void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
        const int32_t (&offset)[1], float depth);
-   void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[1], float depth);
-   void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[1], const int32_t (&offset)[1], float depth);
 
 .. raw:: html
 
-   <details><summary>More: 3 functions in all</summary>
+   <details><summary>More signatures and names (3 functions in all)</summary>
 
 .. code-block:: text
 
+   void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+       const float (&coords)[1], float depth);
+
+   void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+       const float (&coords)[1], const int32_t (&offset)[1], float depth);
+
    void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], LodType lod);
+
    void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]);
+
    void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], LodType lod);
+
    void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]);
+
    void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[1], float lod, float depth);
+
    void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth);
+
    void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[1], float lod, float depth);
+
    void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth);
+
    void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]);
+
    void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
        const int32_t (&offset)[1]);
+
    void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]);
+
    void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
        const int32_t (&offset)[1]);
+
    void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], float depth);
+
    void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
        const int32_t (&offset)[1], float depth);
+
    void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], float depth);
+
    void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
        const int32_t (&offset)[1], float depth);
@@ -274,93 +362,125 @@ Samples one layer of a texture.
      dtype: .u32 .s32 .f32 .f16 .f16x2
      ctype: .s32 .f32
 
-**Rules**
-
-* With ``.acube``: ``ctype = f32`` and no ``offset``.
-* With ``depth``: ``ctype = f32``.
+* With ``.acube``, there must be ``ctype = f32`` and no ``offset``.
+* With ``depth``, there must be ``ctype = f32``.
 
 .. code-block:: cpp
 
    void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2]);
+
    void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const int32_t (&offset)[2]);
+
    void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2]);
+
    void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const int32_t (&offset)[2]);
+
    void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
        float depth);
+
    void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
        const int32_t (&offset)[2], float depth);
-   void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[2], float depth);
-   void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
 .. raw:: html
 
-   <details><summary>More: 6 functions in all</summary>
+   <details><summary>More signatures and names (6 functions in all)</summary>
 
 .. code-block:: text
 
+   void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+       const float (&coords)[2], float depth);
+
+   void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+       const float (&coords)[2], const int32_t (&offset)[2], float depth);
+
    void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3]);
+
    void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
        float depth);
+
    void tex_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[3]);
+
    void tex_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[3], float depth);
+
    void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], LodType lod);
+
    void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]);
+
    void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], LodType lod);
+
    void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]);
+
    void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[2], float lod, float depth);
+
    void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth);
+
    void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[2], float lod, float depth);
+
    void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth);
+
    void tex_level_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3], float lod);
+
    void tex_level_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3], float lod, float depth);
+
    void tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[3], float lod);
+
    void tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[3], float lod, float depth);
+
    void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]);
+
    void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
        const int32_t (&offset)[2]);
+
    void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]);
+
    void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
        const int32_t (&offset)[2]);
+
    void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], float depth);
+
    void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
        const int32_t (&offset)[2], float depth);
+
    void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], float depth);
+
    void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
        const int32_t (&offset)[2], float depth);
+
    void tex_grad_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3], const float (&dx)[4], const float (&dy)[4]);
+
    void tex_grad_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3], const float (&dx)[4], const float (&dy)[4], float depth);
+
    void tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[3], const float (&dx)[4], const float (&dy)[4]);
+
    void tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[3], const float (&dx)[4], const float (&dy)[4], float depth);
 
@@ -380,8 +500,8 @@ Reads one sample of a multi-sample texture.
 
 .. code-block:: text
 
-   tex.2dms.<vec>.<dtype>.s32 d{|resident}, [texture, {sample, coords[0], coords[1], coords[1]}]{,
-       offset};
+   tex.2dms.<vec>.<dtype>.s32 d{|resident}, [texture, {sample, coords[0], coords[1], coords[1]}]
+       {, offset};
      vec: .v4 .v2
      dtype: .u32 .s32 .f32 .f16 .f16x2
 
@@ -389,10 +509,13 @@ Reads one sample of a multi-sample texture.
 
    void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample,
        const int32_t (&coords)[2]);
+
    void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
        const int32_t (&offset)[2]);
+
    void tex_2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
        const int32_t (&coords)[2]);
+
    void tex_2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
        const int32_t (&coords)[2], const int32_t (&offset)[2]);
 
@@ -408,8 +531,8 @@ Reads one sample from one layer of a multi-sample texture.
 
 .. code-block:: text
 
-   tex.a2dms.<vec>.<dtype>.s32 d{|resident}, [texture, {layer, sample, coords[0], coords[1]}]{,
-       offset};
+   tex.a2dms.<vec>.<dtype>.s32 d{|resident}, [texture, {layer, sample, coords[0], coords[1]}]
+       {, offset};
      vec: .v4 .v2
      dtype: .u32 .s32 .f32 .f16 .f16x2
 
@@ -417,10 +540,13 @@ Reads one sample from one layer of a multi-sample texture.
 
    void tex_a2dms(DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
        const int32_t (&coords)[2]);
+
    void tex_a2dms(DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
        const int32_t (&coords)[2], const int32_t (&offset)[2]);
+
    void tex_a2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        uint32_t sample, const int32_t (&coords)[2]);
+
    void tex_a2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]);
 

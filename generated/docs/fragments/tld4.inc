@@ -7,41 +7,49 @@
      geom: .2d .cube
      dtype: .u32 .s32 .f32
 
-**Rules**
-
-* With ``offset``: ``.2d``.
+* With ``offset``, there must be ``.2d``.
 
 .. code-block:: cpp
 
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[2]);
+
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[2], float depth);
+
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[2], const int32_t (&offset)[2]);
+
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[2], const int32_t (&offset)[2], float depth);
+
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
        const float (&coords)[2]);
+
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
        const float (&coords)[2], float depth);
-   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       const float (&coords)[2], const int32_t (&offset)[2]);
-   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
 .. raw:: html
 
-   <details><summary>More: 2 functions in all</summary>
+   <details><summary>More signatures and names (2 functions in all)</summary>
 
 .. code-block:: text
 
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       const float (&coords)[2], const int32_t (&offset)[2]);
+
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       const float (&coords)[2], const int32_t (&offset)[2], float depth);
+
    void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[4]);
+
    void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[4], float depth);
+
    void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
        const float (&coords)[4]);
+
    void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
        const float (&coords)[4], float depth);
 
@@ -62,41 +70,49 @@
      geom: .a2d .acube
      dtype: .u32 .s32 .f32
 
-**Rules**
-
-* With ``offset``: ``.a2d``.
+* With ``offset``, there must be ``.a2d``.
 
 .. code-block:: cpp
 
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
        const float (&coords)[2]);
+
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
        const float (&coords)[2], float depth);
+
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
        const float (&coords)[2], const int32_t (&offset)[2]);
+
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
        const float (&coords)[2], const int32_t (&offset)[2], float depth);
+
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
        uint32_t layer, const float (&coords)[2]);
+
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
        uint32_t layer, const float (&coords)[2], float depth);
-   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]);
-   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
 .. raw:: html
 
-   <details><summary>More: 2 functions in all</summary>
+   <details><summary>More signatures and names (2 functions in all)</summary>
 
 .. code-block:: text
 
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]);
+
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth);
+
    void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
        const float (&coords)[3]);
+
    void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
        const float (&coords)[3], float depth);
+
    void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
        uint32_t layer, const float (&coords)[3]);
+
    void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
        uint32_t layer, const float (&coords)[3], float depth);
 

@@ -10,10 +10,19 @@
 .. code-block:: cpp
 
    uint32_t txq_width(uint64_t texture);
-   // Like txq_width: txq_height txq_depth txq_channel_data_type txq_channel_order
-   //   txq_normalized_coords txq_array_size txq_num_mipmap_levels txq_num_samples
-   //   txq_force_unnormalized_coords txq_filter_mode txq_addr_mode_0 txq_addr_mode_1
-   //   txq_addr_mode_2
+   uint32_t txq_height(uint64_t texture);
+   uint32_t txq_depth(uint64_t texture);
+   uint32_t txq_channel_data_type(uint64_t texture);
+   uint32_t txq_channel_order(uint64_t texture);
+   uint32_t txq_normalized_coords(uint64_t texture);
+   uint32_t txq_array_size(uint64_t texture);
+   uint32_t txq_num_mipmap_levels(uint64_t texture);
+   uint32_t txq_num_samples(uint64_t texture);
+   uint32_t txq_force_unnormalized_coords(uint64_t texture);
+   uint32_t txq_filter_mode(uint64_t texture);
+   uint32_t txq_addr_mode_0(uint64_t texture);
+   uint32_t txq_addr_mode_1(uint64_t texture);
+   uint32_t txq_addr_mode_2(uint64_t texture);
 
 **Needs** any target.
 

@@ -10,35 +10,27 @@
      asel: .b .h
      bsel: .b .h
 
-**Rules**
-
-* Never ``<op2>`` and ``<dsel>``.
+* There is no form with ``<op2>`` and ``<dsel>``.
 
 .. code-block:: cpp
 
    AType vmax(video_types_t<Types>, AType a, uint32_t b, Hints...);
+
    template <int BpartImm>
    AType vmax(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
        n32_t<BpartImm> bpart = {}, Hints...);
+
    template <int ApartImm>
    AType vmax(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
        Hints...);
+
    template <int ApartImm, int BpartImm>
    AType vmax(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
        video_part_t<Bsel>, n32_t<BpartImm> bpart = {}, Hints...);
+
    template <int DpartImm>
    AType vmax(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, uint32_t b,
        uint32_t c, Hints...);
-   template <int DpartImm, int BpartImm>
-   AType vmax(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, uint32_t b,
-       video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
-   template <int DpartImm, int ApartImm>
-   AType vmax(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
-       video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, uint32_t c, Hints...);
-   template <int DpartImm, int ApartImm, int BpartImm>
-   AType vmax(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
-       video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, video_part_t<Bsel>,
-       n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
 .. raw:: html
 
@@ -46,13 +38,29 @@
 
 .. code-block:: text
 
+   template <int DpartImm, int BpartImm>
+   AType vmax(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, uint32_t b,
+       video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
+
+   template <int DpartImm, int ApartImm>
+   AType vmax(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
+       video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, uint32_t c, Hints...);
+
+   template <int DpartImm, int ApartImm, int BpartImm>
+   AType vmax(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
+       video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, video_part_t<Bsel>,
+       n32_t<BpartImm> bpart, uint32_t c, Hints...);
+
    AType vmax(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...);
+
    template <int BpartImm>
    AType vmax(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart,
        uint32_t c, Hints...);
+
    template <int ApartImm>
    AType vmax(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
        uint32_t c, Hints...);
+
    template <int ApartImm, int BpartImm>
    AType vmax(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
        video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);

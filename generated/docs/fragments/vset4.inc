@@ -13,6 +13,7 @@
    AType vset4_eq(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {},
        n32_t<A3Imm> a3 = {}, n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {},
        n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+
    // Like vset4_eq: vset4_eq_add vset4_ne vset4_ne_add vset4_lt vset4_lt_add vset4_le vset4_le_add
    //   vset4_gt vset4_gt_add vset4_ge vset4_ge_add
 

@@ -7,14 +7,13 @@ Starts a warpgroup's count of the bits that each row of A shares with each colum
    wgmma.mma_async.sync.aligned.m64n<n>k256.s32.b1.b1.and.popc d, a, b, accumulate;
      n: 8 16 24 32 48 64 80 96 112 128 144 160 176 192 208 224 240 256
 
-**Rules**
-
-* Always: ``<n>``.
+* There must be ``<n>``.
 
 .. code-block:: cpp
 
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate);
+
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate);
 

@@ -15,17 +15,22 @@
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    // Like wgmma_mma_async_f16_e4m3_e4m3: wgmma_mma_async_f16_e4m3_e5m2
    //   wgmma_mma_async_f16_e5m2_e4m3 wgmma_mma_async_f16_e5m2_e5m2
+
    // Like wgmma_mma_async_f32_e4m3_e4m3: wgmma_mma_async_f32_e4m3_e5m2
    //   wgmma_mma_async_f32_e5m2_e4m3 wgmma_mma_async_f32_e5m2_e5m2
 

@@ -9,9 +9,7 @@
      dtype: .f16 .f32
      type: .f16 .bf16
 
-**Rules**
-
-* With ``.bf16``: ``.f32``.
+* With ``.bf16``, there must be ``.f32``.
 
 .. code-block:: cpp
 
@@ -19,26 +17,23 @@
    void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
        n32_t<TransBImm> trans_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransBImm> trans_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0>
    void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
        n32_t<TransBImm> trans_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransBImm> trans_b = {});
-   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0>
-   void wgmma_mma_async_f32_bf16_bf16(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
-       n32_t<TransBImm> trans_b = {});
-   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
-   void wgmma_mma_async_f32_bf16_bf16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
-       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
-       n32_t<TransBImm> trans_b = {});
+
+   // Like wgmma_mma_async_f32_f16_f16: wgmma_mma_async_f32_bf16_bf16
 
 **Needs** sm_90a with PTX 8.0.
 

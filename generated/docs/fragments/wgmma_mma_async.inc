@@ -11,9 +11,7 @@
      dtype: .f16 .f32
      type: .f16 .bf16
 
-**Rules**
-
-* With ``.bf16``: ``.f32``.
+* With ``.bf16``, there must be ``.f32``.
 
 .. code-block:: cpp
 
@@ -21,26 +19,23 @@
    void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
        n32_t<TransBImm> trans_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransBImm> trans_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0>
    void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
        n32_t<TransBImm> trans_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransBImm> trans_b = {});
-   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0>
-   void wgmma_mma_async_f32_bf16_bf16(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
-       n32_t<TransBImm> trans_b = {});
-   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
-   void wgmma_mma_async_f32_bf16_bf16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
-       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
-       n32_t<TransBImm> trans_b = {});
+
+   // Like wgmma_mma_async_f32_f16_f16: wgmma_mma_async_f32_bf16_bf16
 
 **Needs** sm_90a with PTX 8.0.
 
@@ -57,6 +52,7 @@
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
@@ -80,17 +76,22 @@
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    // Like wgmma_mma_async_f16_e4m3_e4m3: wgmma_mma_async_f16_e4m3_e5m2
    //   wgmma_mma_async_f16_e5m2_e4m3 wgmma_mma_async_f16_e5m2_e5m2
+
    // Like wgmma_mma_async_f32_e4m3_e4m3: wgmma_mma_async_f32_e4m3_e5m2
    //   wgmma_mma_async_f32_e5m2_e4m3 wgmma_mma_async_f32_e5m2_e5m2
 
@@ -105,15 +106,15 @@
      atype: .s8 .u8
      btype: .s8 .u8
 
-**Rules**
-
-* Always: ``<n>``.
+* There must be ``<n>``.
 
 .. code-block:: cpp
 
    void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b, bool accumulate);
+
    void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate);
+
    // Like wgmma_mma_async_s32_s8_s8: wgmma_mma_async_s32_s8_u8 wgmma_mma_async_s32_u8_s8
    //   wgmma_mma_async_s32_u8_u8 wgmma_mma_async_satfinite_s32_s8_s8
    //   wgmma_mma_async_satfinite_s32_s8_u8 wgmma_mma_async_satfinite_s32_u8_s8
@@ -132,14 +133,13 @@ Starts a warpgroup's count of the bits that each row of A shares with each colum
    wgmma.mma_async.sync.aligned.m64n<n>k256.s32.b1.b1.and.popc d, a, b, accumulate;
      n: 8 16 24 32 48 64 80 96 112 128 144 160 176 192 208 224 240 256
 
-**Rules**
-
-* Always: ``<n>``.
+* There must be ``<n>``.
 
 .. code-block:: cpp
 
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate);
+
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate);
 

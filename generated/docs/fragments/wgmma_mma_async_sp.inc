@@ -11,9 +11,7 @@
      dtype: .f16 .f32
      type: .f16 .bf16
 
-**Rules**
-
-* With ``.bf16``: ``.f32``.
+* With ``.bf16``, there must be ``.f32``.
 
 .. code-block:: cpp
 
@@ -23,33 +21,37 @@
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
        n32_t<TransBImm> trans_b = {});
+
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_sp_f16_f16_f16(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransBImm> trans_b = {});
+
+.. raw:: html
+
+   <details><summary>More signatures and names (3 functions in all)</summary>
+
+.. code-block:: text
+
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
        int TransBImm = 0>
    void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
        n32_t<TransBImm> trans_b = {});
+
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransBImm> trans_b = {});
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
-       int TransBImm = 0>
-   void wgmma_mma_async_sp_f32_bf16_bf16(float (&d)[DCount], uint64_t a, uint64_t b,
-       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
-       n32_t<TransBImm> trans_b = {});
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
-   void wgmma_mma_async_sp_f32_bf16_bf16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
-       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
-       n32_t<TransBImm> trans_b = {});
+
+   // Like wgmma_mma_async_sp_f32_f16_f16: wgmma_mma_async_sp_f32_bf16_bf16
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_90a with PTX 8.2.
 
@@ -68,6 +70,7 @@
    void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
@@ -93,20 +96,25 @@
    void wgmma_mma_async_sp_f16_e4m3_e4m3(DType (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_sp_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+
    // Like wgmma_mma_async_sp_f16_e4m3_e4m3: wgmma_mma_async_sp_f16_e4m3_e5m2
    //   wgmma_mma_async_sp_f16_e5m2_e4m3 wgmma_mma_async_sp_f16_e5m2_e5m2
+
    // Like wgmma_mma_async_sp_f32_e4m3_e4m3: wgmma_mma_async_sp_f32_e4m3_e5m2
    //   wgmma_mma_async_sp_f32_e5m2_e4m3 wgmma_mma_async_sp_f32_e5m2_e5m2
 
@@ -122,18 +130,18 @@
      atype: .s8 .u8
      btype: .s8 .u8
 
-**Rules**
-
-* Always: ``<n>``.
+* There must be ``<n>``.
 
 .. code-block:: cpp
 
    template <int SelectorImm = 0>
    void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {});
+
    // Like wgmma_mma_async_sp_s32_s8_s8: wgmma_mma_async_sp_s32_s8_u8 wgmma_mma_async_sp_s32_u8_s8
    //   wgmma_mma_async_sp_s32_u8_u8 wgmma_mma_async_sp_satfinite_s32_s8_s8
    //   wgmma_mma_async_sp_satfinite_s32_s8_u8 wgmma_mma_async_sp_satfinite_s32_u8_s8

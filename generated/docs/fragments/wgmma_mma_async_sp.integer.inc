@@ -8,18 +8,18 @@
      atype: .s8 .u8
      btype: .s8 .u8
 
-**Rules**
-
-* Always: ``<n>``.
+* There must be ``<n>``.
 
 .. code-block:: cpp
 
    template <int SelectorImm = 0>
    void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {});
+
    template <int SelectorImm = 0>
    void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {});
+
    // Like wgmma_mma_async_sp_s32_s8_s8: wgmma_mma_async_sp_s32_s8_u8 wgmma_mma_async_sp_s32_u8_s8
    //   wgmma_mma_async_sp_s32_u8_u8 wgmma_mma_async_sp_satfinite_s32_s8_s8
    //   wgmma_mma_async_sp_satfinite_s32_s8_u8 wgmma_mma_async_sp_satfinite_s32_u8_s8

@@ -38,9 +38,18 @@
    void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride);
    void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr);
    void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride);
-   // Like wmma_load_c_row_m16n16k8: wmma_load_c_col_m16n16k8
-   // Like wmma_load_c_row_m8n8k4: wmma_load_c_row_m8n8k32 wmma_load_c_row_m8n8k128
-   //   wmma_load_c_col_m8n8k4 wmma_load_c_col_m8n8k32 wmma_load_c_col_m8n8k128
+   void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr);
+   void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride);
+   void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr);
+   void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride);
+   void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr);
+   void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride);
+   void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr);
+   void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride);
+   void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr);
+   void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride);
+   void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr);
+   void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride);
 
 **Needs** sm_75 or later with PTX 6.3.
 

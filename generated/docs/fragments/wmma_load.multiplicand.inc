@@ -9,14 +9,12 @@
      space: .global .shared
      type: .f16 .bf16 .s8 .u8 .tf32 .f64 .s4 .u4 .b1
 
-**Rules**
-
-* With ``.f16 | .bf16 | .s8 | .u8``: ``.m16n16k16 | .m8n32k16 | .m32n8k16``.
-* With ``.tf32``: ``.m16n16k8``.
-* With ``.f64``: ``.m8n8k4``.
-* With ``.s4 | .u4``: ``.m8n8k32``.
-* With ``.b1``: ``.m8n8k128``.
-* With ``.s4 | .u4 | .b1``: ``.a`` and ``.row``, or ``.b`` and ``.col``.
+* With ``.f16 | .bf16 | .s8 | .u8``, there must be ``.m16n16k16 | .m8n32k16 | .m32n8k16``.
+* With ``.tf32``, there must be ``.m16n16k8``.
+* With ``.f64``, there must be ``.m8n8k4``.
+* With ``.s4 | .u4``, there must be ``.m8n8k32``.
+* With ``.b1``, there must be ``.m8n8k128``.
+* With ``.s4 | .u4 | .b1``, there must be ``.a`` and ``.row``, or ``.b`` and ``.col``.
 
 .. code-block:: cpp
 
@@ -30,32 +28,36 @@
    void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride);
    void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr);
    void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride);
+   void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr);
+   void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride);
 
 .. raw:: html
 
-   <details><summary>More: 50 functions in all</summary>
+   <details><summary>More signatures and names (50 functions in all)</summary>
 
 .. code-block:: text
 
-   void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr);
-   void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride);
    // Like wmma_load_a_row_m16n16k16_f16: wmma_load_a_row_m8n32k16_f16 wmma_load_a_row_m32n8k16_f16
    //   wmma_load_a_row_m32n8k16_bf16 wmma_load_a_col_m16n16k16_f16 wmma_load_a_col_m8n32k16_f16
    //   wmma_load_a_col_m32n8k16_f16 wmma_load_a_col_m32n8k16_bf16 wmma_load_b_row_m16n16k16_f16
    //   wmma_load_b_row_m8n32k16_f16 wmma_load_b_row_m8n32k16_bf16 wmma_load_b_row_m32n8k16_f16
    //   wmma_load_b_col_m16n16k16_f16 wmma_load_b_col_m8n32k16_f16 wmma_load_b_col_m8n32k16_bf16
    //   wmma_load_b_col_m32n8k16_f16
+
    // Like wmma_load_a_row_m16n16k16_bf16: wmma_load_a_row_m32n8k16 wmma_load_a_row_m16n16k8_tf32
    //   wmma_load_a_col_m16n16k16_bf16 wmma_load_a_col_m32n8k16 wmma_load_a_col_m16n16k8_tf32
    //   wmma_load_b_row_m16n16k16_bf16 wmma_load_b_row_m8n32k16 wmma_load_b_row_m16n16k8_tf32
    //   wmma_load_b_col_m16n16k16_bf16 wmma_load_b_col_m8n32k16 wmma_load_b_col_m16n16k8_tf32
+
    // Like wmma_load_a_row_m16n16k16: wmma_load_a_row_m8n32k16_bf16 wmma_load_a_col_m16n16k16
    //   wmma_load_a_col_m8n32k16_bf16 wmma_load_b_row_m16n16k16 wmma_load_b_row_m32n8k16_bf16
    //   wmma_load_b_col_m16n16k16 wmma_load_b_col_m32n8k16_bf16
+
    // Like wmma_load_a_row_m8n32k16: wmma_load_a_row_m8n8k32_s4 wmma_load_a_row_m8n8k32_u4
    //   wmma_load_a_row_m8n8k128_b1 wmma_load_a_col_m8n32k16 wmma_load_b_row_m32n8k16
    //   wmma_load_b_col_m32n8k16 wmma_load_b_col_m8n8k32_s4 wmma_load_b_col_m8n8k32_u4
    //   wmma_load_b_col_m8n8k128_b1
+
    // Like wmma_load_a_row_m8n8k4: wmma_load_a_col_m8n8k4 wmma_load_b_row_m8n8k4
    //   wmma_load_b_col_m8n8k4
 

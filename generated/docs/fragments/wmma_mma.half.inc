@@ -13,16 +13,19 @@
 
    void wmma_mma_row_row_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
        const CType (&c)[4]);
+
    void wmma_mma_row_row_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
        const float (&c)[8]);
+
    void wmma_mma_row_row_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
        const CType (&c)[4]);
+
    void wmma_mma_row_row_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
        const float (&c)[8]);
 
 .. raw:: html
 
-   <details><summary>More: 48 functions in all</summary>
+   <details><summary>More signatures and names (48 functions in all)</summary>
 
 .. code-block:: text
 
@@ -32,18 +35,21 @@
    //   wmma_mma_col_row_m16n16k16_f16_f16 wmma_mma_col_row_m8n32k16_f16_f16
    //   wmma_mma_col_row_m32n8k16_f16_f16 wmma_mma_col_col_m16n16k16_f16_f16
    //   wmma_mma_col_col_m8n32k16_f16_f16 wmma_mma_col_col_m32n8k16_f16_f16
+
    // Like wmma_mma_row_row_m16n16k16_f16_f32: wmma_mma_row_row_m8n32k16_f16_f32
    //   wmma_mma_row_row_m32n8k16_f16_f32 wmma_mma_row_col_m16n16k16_f16_f32
    //   wmma_mma_row_col_m8n32k16_f16_f32 wmma_mma_row_col_m32n8k16_f16_f32
    //   wmma_mma_col_row_m16n16k16_f16_f32 wmma_mma_col_row_m8n32k16_f16_f32
    //   wmma_mma_col_row_m32n8k16_f16_f32 wmma_mma_col_col_m16n16k16_f16_f32
    //   wmma_mma_col_col_m8n32k16_f16_f32 wmma_mma_col_col_m32n8k16_f16_f32
+
    // Like wmma_mma_row_row_m16n16k16_f32_f16: wmma_mma_row_row_m8n32k16_f32_f16
    //   wmma_mma_row_row_m32n8k16_f32_f16 wmma_mma_row_col_m16n16k16_f32_f16
    //   wmma_mma_row_col_m8n32k16_f32_f16 wmma_mma_row_col_m32n8k16_f32_f16
    //   wmma_mma_col_row_m16n16k16_f32_f16 wmma_mma_col_row_m8n32k16_f32_f16
    //   wmma_mma_col_row_m32n8k16_f32_f16 wmma_mma_col_col_m16n16k16_f32_f16
    //   wmma_mma_col_col_m8n32k16_f32_f16 wmma_mma_col_col_m32n8k16_f32_f16
+
    // Like wmma_mma_row_row_m16n16k16_f32_f32: wmma_mma_row_row_m8n32k16_f32_f32
    //   wmma_mma_row_row_m32n8k16_f32_f32 wmma_mma_row_col_m16n16k16_f32_f32
    //   wmma_mma_row_col_m8n32k16_f32_f32 wmma_mma_row_col_m32n8k16_f32_f32

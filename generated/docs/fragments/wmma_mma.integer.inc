@@ -12,14 +12,16 @@
 
    void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[2],
        const BType (&b)[2], const int32_t (&c)[8]);
+
    void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[1],
        const BType (&b)[4], const int32_t (&c)[8]);
+
    void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[4],
        const BType (&b)[1], const int32_t (&c)[8]);
 
 .. raw:: html
 
-   <details><summary>More: 48 functions in all</summary>
+   <details><summary>More signatures and names (48 functions in all)</summary>
 
 .. code-block:: text
 
@@ -32,6 +34,7 @@
    //   wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite wmma_mma_col_col_m16n16k16_s32_s8_s8_s32
    //   wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_col_col_m16n16k16_s32_u8_u8_s32
    //   wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite
+
    // Like wmma_mma_row_row_m8n32k16_s32_s8_s8_s32:
    //   wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_row_row_m8n32k16_s32_u8_u8_s32
    //   wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite wmma_mma_row_col_m8n32k16_s32_s8_s8_s32
@@ -41,6 +44,7 @@
    //   wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite wmma_mma_col_col_m8n32k16_s32_s8_s8_s32
    //   wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_col_col_m8n32k16_s32_u8_u8_s32
    //   wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite
+
    // Like wmma_mma_row_row_m32n8k16_s32_s8_s8_s32:
    //   wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_row_row_m32n8k16_s32_u8_u8_s32
    //   wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite wmma_mma_row_col_m32n8k16_s32_s8_s8_s32
@@ -66,10 +70,13 @@
 
    void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
+
    void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
+
    void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
+
    void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 

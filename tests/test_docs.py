@@ -1,0 +1,293 @@
+"""The generated reference as Sphinx reads it, and the C++ in the docs as the compilers do."""
+
+import html
+import io
+import json
+import re
+import shutil
+import textwrap
+
+import pytest
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util.docutils import docutils_namespace
+
+from ptxgen import Project, Settings
+from tests import specs, toolchains
+
+INCLUDE = toolchains.INCLUDE / "ptxgen"
+GENERATED = toolchains.ROOT / "generated" / "docs"
+
+
+def build(folder, **pages):
+    """A Sphinx project with an empty configuration, which must build without a warning."""
+    for name, text in {"conf.py": "smartquotes = False", **{f"{k}.rst": v for k, v in pages.items()}}.items():
+        (folder / name).write_text(textwrap.dedent(text))
+    warnings = io.StringIO()
+    with docutils_namespace():
+        app = Sphinx(folder, folder, folder / "_html", folder / "_trees", "html", status=None, warning=warnings)
+        app.build()
+    assert warnings.getvalue() == ""
+    return app
+
+
+def sections(app, page):
+    return {each[0].astext(): each.astext() for each in app.env.get_doctree(page).findall(nodes.section)}
+
+
+def test_fragments_go_under_handwritten_headings(tmp_path):
+    for name in ("mbarrier_arrive", "mbarrier_arrive.expect_tx", "cvt.integer"):
+        shutil.copy(GENERATED / "fragments" / f"{name}.inc", tmp_path)
+    index = """
+        Our barriers
+        ^^^^^^^^^^^^
+
+        Everything
+        ++++++++++
+
+        .. include:: mbarrier_arrive.inc
+
+        With bytes
+        ++++++++++
+
+        .. include:: mbarrier_arrive.expect_tx.inc
+
+        Folded
+        ++++++
+
+        .. include:: cvt.integer.inc
+    """
+    found = sections(build(tmp_path, index=index), "index")
+    assert list(found) == ["Our barriers", "Everything", "With bytes", "Folded"]
+    for title in ("Everything", "With bytes"):
+        for text in ("mbarrier.arrive.expect_tx", "mbarrier_arrive_expect_tx(", "sm_90 or later", "The barrier."):
+            assert text in found[title]
+    assert "noComplete" in found["Everything"]
+    assert "noComplete" not in found["With bytes"]
+    page = (tmp_path / "_html" / "index.html").read_text()
+    assert "cvt_sat_s8_u64" in re.search("<details>(.*)</details>", page, re.DOTALL)[1]
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The reference of a few instructions, with a page that refers to it."""
+    out = tmp_path_factory.mktemp("site")
+    project = Project(Settings(out=out, only=("bfe", "vote", "get_sreg", "tcgen05.dealloc", "wgmma.mma_async")))
+    project.render()
+    own = ":orphan:\n\nSee :ref:`the multiply <ptxgen-wgmma_mma_async_s32_u8_s8>`."
+    return project, build(out / "docs", own=own)
+
+
+def test_every_function_has_a_label_and_is_found_by_search(site):
+    project, app = site
+    index = json.loads((app.outdir / "searchindex.js").read_text().removeprefix("Search.setIndex(").removesuffix(")"))
+    labels = app.env.get_domain("std").labels
+    for form in project.forms():
+        page = form.instruction.replace(".", "_")
+        assert labels[f"ptxgen-{form.function.lower()}"][0] == page
+        # The index holds the stems of words, and the search page looks a query's stem up.
+        term = app.builder.indexer.lang.stem(form.function.lower())
+        hits = [each.get(term, []) for each in (index["terms"], index["titleterms"])]
+        assert any(index["docnames"].index(page) in (hit if isinstance(hit, list) else [hit]) for hit in hits), term
+    assert 'href="wgmma_mma_async.html#ptxgen-wgmma-mma-async-s32-u8-s8"' in (app.outdir / "own.html").read_text()
+
+
+def test_a_long_page_has_a_heading_for_each_group_and_names_its_small_headers(site):
+    found = sections(site[1], "wgmma_mma_async")
+    assert "k8.f32.tf32.tf32" in found["tf32"]
+    assert "e4m3" not in found["tf32"]
+    assert found["wgmma.mma_async"].count("B's descriptor.") == 1
+    header = re.search(r"<(ptxgen/wgmma_mma_async/\w+\.cuh)>", found["wgmma.mma_async"])[1]
+    assert (toolchains.INCLUDE / header).is_file()
+
+
+def test_the_table_by_target(site):
+    tree, cells = site[1].env.get_doctree("index/by-target"), {}
+    for table in tree.findall(nodes.table):
+        head, *rows = ([entry.astext() for entry in row] for row in table.findall(nodes.row))
+        for row in rows:
+            for title, mark in zip(head[1:], row[1:], strict=True):
+                ends = [int(number) for number in title.split(" to ")]
+                cells |= {(row[0].removeprefix("../"), n): mark for n in range(ends[0], ends[-1] + 1)}
+    expected = {
+        "bfe": ["●", "●", "●", "●", "●"],
+        "vote": ["●", "", "", "", ""],
+        "get_sreg": ["○", "○", "●", "●", "●"],
+        "wgmma_mma_async": ["", "", "●a", "", ""],
+        "tcgen05_dealloc": ["", "", "", "●f", ""],
+    }
+    found = {name: [cells[name, number] for number in (60, 80, 90, 100, 120)] for name in expected}
+    found["tcgen05_dealloc"][3] = found["tcgen05_dealloc"][3].replace("○", "●")  # some forms need a later family member
+    assert found == expected
+    assert ".minperctamemory" in sections(site[1], "index/by-target")["Without a wrapper"]
+
+
+def test_rules_and_requirements_are_worded_for_each_variant(tmp_path):
+    body = """
+        effect: pure
+        modifiers: {type: f16 f32 f64}
+        let:
+          wide: {type=f64: yes}
+        operands: {d: out <type>, a: <type>}
+        rules:
+          ftz: not wide and type!=f16
+        requires:
+          always: sm_70 ptx 6.0
+          ftz: ptx 8.0
+        variants:
+          - syntax: neg{.ftz}.<type> d, a
+          - syntax: neg.sat{.ftz}.<type> d, a
+            modifiers: {type: f32}
+    """
+    shown = specs.project(tmp_path, neg=specs.spec("neg", body)).show("neg")
+    assert shown.count("- With .ftz, there must be .f32.\n") == 1
+    assert shown.count("needs sm_70 or later with PTX 6.0\n  - With .ftz: sm_70 or later with PTX 8.0.\n") == 2
+
+
+HOSTILE = [
+    "*stars*, **more**, |pipes|, a link_, [1]_, _`target`_ and <b>tags</b> & me@example.com",
+    "first\n.. raw:: html\n\n   <script>alert(1)</script>",
+    ".. include:: missing.rst",
+    ":ref:`nowhere` and ``` an open `quote",
+    "Title\n=====\n* - cell\n  - another",
+    "1. {{ 7*7 }} {% raise %} {# #} %s {0}",
+    "*/ #error out\n#error out /*",
+    "a marker ..  operands. and ..  part 2. of ours",
+    "a literal block follows::",
+    "a trigraph ??/",
+    "a backslash \\",
+    "code that ends in one: `a\\`",
+    "----",
+]
+
+
+@pytest.fixture(scope="module")
+def hostile(tmp_path_factory):
+    """A rendered project with one spec for each text, which stands wherever prose can."""
+    folder = tmp_path_factory.mktemp("hostile")
+
+    def spec(n, text):
+        variants = [
+            {"syntax": "popc.b32 d, a", "summary": text, "group": "one", "call": f"f{n}(a)"},
+            {"syntax": "clz.b32 d, a", "group": "two", "call": f"g{n}(a)"},
+        ]
+        prose = {"summary": f"{text} ", "description": text, "pitfalls": [text], "example": text}
+        operands = {"d": f"out u32 -- {text}", "a": f"u32 -- {text}"}
+        fixed = {"format": 1, "instruction": f"text{n}", "effect": "pure"}
+        return json.dumps(fixed | prose | {"operands": operands, "variants": variants})
+
+    specs.project(folder, **{f"text{n}": spec(n, text) for n, text in enumerate(HOSTILE)}).render()
+    return folder / "out"
+
+
+def test_prose_stays_text_in_rst(hostile):
+    app = build(hostile / "docs")
+
+    def plain(text):
+        return " ".join(text.replace("`", "").split())
+
+    for n, text in enumerate(HOSTILE):
+        tree = app.env.get_doctree(f"text{n}")
+        assert list(sections(app, f"text{n}")) == [f"text{n}", "Example", "Pitfalls", "Forms", "One", "Two", "Operands"]
+        rows = [[plain(entry.astext()) for entry in row] for row in tree.findall(nodes.row)]
+        assert rows[1:] == [["d", "output: u32", plain(text)], ["a", "u32", plain(text)]]
+        assert [plain(item.astext()) for item in tree.findall(nodes.list_item)] == [plain(text)]
+        assert [each.astext() for each in tree.findall(nodes.strong)] == ["Needs", "Needs"]
+        for markup in (nodes.emphasis, nodes.raw, nodes.reference, nodes.transition, nodes.enumerated_list):
+            assert not list(tree.findall(markup)), text
+    assert "<script>alert" not in (app.outdir / "text1.html").read_text()
+    assert "{{ 7*7 }}" in html.unescape((app.outdir / "text5.html").read_text())
+
+
+def test_prose_stays_in_comments(hostile):
+    count = range(len(HOSTILE))
+    source = "".join(f"#include <ptxgen/text{n}.cuh>\n" for n in count)
+    calls = " ".join(f"x[{n}] = ptxgen::f{n}(x[{n}]);" for n in count)
+    source += f"__global__ void kernel(unsigned* x) {{ {calls} }}"
+    done = toolchains.compiler("nvrtc").compile(source, "sm_80", [f"-I{hostile / 'include'}"])
+    assert (done.ptx.count("popc.b32"), done.log.strip()) == (len(HOSTILE), "")
+    assert "/// 1. {{ 7*7 }} {% raise %}" in (hostile / "include" / "ptxgen" / "text5.cuh").read_text()
+
+
+def compiled(source, target):
+    """The compiler's errors, or else those of ptxas. Relocatable code keeps the functions that nothing calls."""
+    old = int(re.search(r"\d+", target)[0]) < 75
+    compiler, ptxas = ("nvrtc-12.9", "ptxas-12.9") if old else ("nvcc", "ptxas")
+    done = toolchains.compiler(compiler).compile(source, target, [f"-I{toolchains.INCLUDE}", "-rdc=true"])
+    if not done.ptx:
+        return done.log or "no output"
+    assert "// begin inline asm" in done.ptx
+    outcome = toolchains.ptxas(ptxas).assemble(done.ptx, target)
+    return "" if outcome.ok else str(outcome)
+
+
+@pytest.mark.parametrize("target", ["sm_80", "sm_90"])
+def test_the_quick_start_compiles(target):
+    text = "".join((toolchains.ROOT / "docs" / name).read_text() for name in ("index.rst", "quick-start.rst"))
+    blocks = re.findall(r"code-block:: cuda\n(?: +:.*\n)*((?:\n|   .*\n)+)", text)
+    assert len(blocks) == 3
+    for block in blocks if target == "sm_80" else [each for each in blocks if "#if" in each]:
+        assert compiled(textwrap.dedent(block), target) == ""
+
+
+_INCLUDE = re.compile(r"^#include .*\n", re.MULTILINE)
+# An example is tried on each of these that has its instruction, until one has the form that it calls.
+_TARGETS = ("sm_90a", "sm_100a", "sm_107a", "sm_120a", "sm_60")
+
+
+def batch(instructions):
+    includes = "".join(f"#include <ptxgen/{each.stem}.cuh>\n" for each in instructions)
+    includes += "".join(line for each in instructions for line in _INCLUDE.findall(each.example))
+    bodies = (
+        f'namespace of_{each.stem} {{\n#line 1 "example_of_{each.stem}"\n{_INCLUDE.sub("", each.example)}\n}}\n'
+        for each in instructions
+    )
+    return includes + "".join(bodies)
+
+
+@pytest.fixture(scope="module")
+def instructions(project):
+    found = project.instructions()
+    assert [each.name for each in found if not each.example] == []
+    return found
+
+
+def test_examples_compile_and_assemble(instructions, request):
+    left, logs = list(instructions), {}
+    for target in _TARGETS:
+        able = [each for each in left if target in each.gate.versions]
+        for tried in [[each] for each in able] if request.config.getoption("--thorough") else [able]:
+            while tried and (log := compiled(batch(tried), target)):
+                blamed = set(re.findall(r"example_of_(\w+)", log))
+                assert blamed, log
+                logs |= dict.fromkeys(blamed, log)
+                tried = [each for each in tried if each.stem not in blamed]
+            left = [each for each in left if each not in tried]
+    assert not left, "\n".join([str([each.name for each in left]), *{logs.get(each.stem, "") for each in left}])
+
+
+def test_examples_need_only_their_own_header(instructions):
+    """A batch has all headers, so it cannot show this. `--thorough` compiles each example alone."""
+    names = {}
+
+    def declared(path):
+        if path not in names:
+            code = re.sub("//.*", "", path.read_text())
+            names[path] = set(re.findall(r"\w+", re.sub('".*"', "", code)))
+            for included in re.findall(r'#include "(.*)"', code):
+                names[path] |= declared((path.parent / included).resolve())
+        return names[path]
+
+    defined = r"PTXGEN_DEVICE [^(]*?(\w+)\(|constexpr \S+ (\w+)\{"
+    everything = "".join(path.read_text() for path in [*INCLUDE.glob("*.cuh"), INCLUDE / "detail" / "tags.cuh"])
+    ours = {function or tag for function, tag in re.findall(defined, everything)}
+    assert {"mbarrier_init", "sem_acquire"} <= ours
+    for each in instructions:
+        headers = [f"{each.stem}.cuh", *re.findall(r"#include <ptxgen/(.*)>", each.example)]
+        known = set().union(*(declared(INCLUDE / header) for header in headers))
+        code = re.sub("//.*", "", each.example)
+        used = set(re.findall(r"\bptx(?:gen)?::(\w+)", code))
+        if "using namespace ptxgen" in code:
+            used |= ours.intersection(re.findall(r"\w+_\w+|\w+(?=\()", code))
+        assert used, each.name
+        assert used <= known, each.name
