@@ -48,7 +48,7 @@ def build(dispatch: Dispatch, macro: str) -> Body:
     common = check.of_tags() + check.of_types(shared) + [line for lines in everywhere for line in lines] + of_target
     branches, writer = [], _Writer(dispatch, macro, check.subject)
     for case, own in zip(cases, of_arguments, strict=True):
-        terms = checks.shape_terms(pair for pair in case.shape if pair not in shared)
+        terms = checks.shape_terms((pair for pair in case.shape if pair not in shared), case.leaf.variant.tables.types)
         terms += filter(None, [tags.condition(dispatch.selectors, frozenset(case.rows), dispatch.domain)])
         terms += [f"({checks.range_test(a, p)})" for a, p in case.operands if case.by_immediate and a.role == "imm"]
         lines = [line for each in own if each not in everywhere for line in each]

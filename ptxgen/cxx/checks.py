@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from ptxgen.cxx import asm, availability, tags
@@ -11,6 +11,7 @@ from ptxgen.cxx.signature import Parameter
 from ptxgen.cxx.tags import ABSENT, Combination
 from ptxgen.spec.gates import Gate
 from ptxgen.spec.operands import Operand
+from ptxgen.spec.tables import Type
 
 
 def _assert(condition: str, message: str) -> list[str]:
@@ -33,11 +34,18 @@ def _by_class(shape: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return found
 
 
-def shape_terms(shape: Iterable[tuple[str, str]]) -> list[str]:
+def _type_test(match: str, constants: Sequence[str], types: Mapping[str, Type]) -> str:
+    if match in types and (name := types[match].cxx):
+        return " && ".join(f"detail::is_same<{each}, ::{name}>" for each in constants)
+    if is_bits(match) and not any("pointee" in each for each in constants):  # which may be void or incomplete
+        return " && ".join(f"sizeof({each}) == {int(match[1:]) // 8}" for each in constants)
+    kind, bits = ("p", "8") if match == "pred" else (match[0], match[1:])
+    return f"detail::is<'{kind}', {bits}, {', '.join(constants)}>"
+
+
+def shape_terms(shape: Iterable[tuple[str, str]], types: Mapping[str, Type]) -> list[str]:
     return [
-        " && ".join(f"{c} == {kind}" for c in constants)
-        if kind.isdigit()
-        else f"detail::is_{kind}<{', '.join(constants)}>"
+        " && ".join(f"{c} == {kind}" for c in constants) if kind.isdigit() else _type_test(kind, constants, types)
         for kind, constants in _by_class(shape).items()
     ]
 
@@ -104,7 +112,7 @@ class Checks:
         lines = []
         for kind, constants in _by_class(shared).items():
             subjects = tags.listing(map(self._parameter, constants), "and")
-            (test,) = shape_terms((each, kind) for each in constants)
+            (test,) = shape_terms(((each, kind) for each in constants), self.variant.tables.types)
             lines += _assert(test, f"{self.subject}: {subjects} must be {_class_words([kind])}")
         if chosen := self.signature.chosen_result:
             size = chosen.bits // 8
@@ -144,7 +152,7 @@ class Checks:
         what = " and ".join(["modifiers"] * bool(self.selectors) + ["operand types"] * bool(accepted)) or "arguments"
         detail = f" ({'; '.join(facts)})" if facts else ""
         message = f"{self.subject} has no form with these {what}{detail}; see `ptxgen show {self.variant.instruction}`"
-        return _assert("detail::never<Host>", message)
+        return _assert("detail::never<Lazy>", message)
 
     def _needs(self, gate: Gate, when: str = "", said: str = "") -> str:
         self.gates[gate] = None

@@ -60,7 +60,10 @@ def match(operand: Operand) -> str:
     """The class of C++ types that an operand takes: `u32` or `f64`, `b16` for any two bytes, or none for `void`."""
     if operand.type is None:
         return ""
-    return operand.type.name if operand.type.kind != "opaque" or operand.exact else f"b{operand.type.bits}"
+    type_ = operand.type
+    if type_.kind == "bool" or (operand.exact and type_.cxx):
+        return "pred" if type_.kind == "bool" else type_.name
+    return f"{'b' if type_.kind == 'opaque' else type_.kind[0]}{type_.bits}"
 
 
 def build(leaves: Sequence[Leaf], fixed_tags: frozenset[int] = frozenset()) -> Signature:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from ptxgen.cxx import availability, merge, signature
-from ptxgen.cxx.asm import LIST_LENGTHS
 from ptxgen.cxx.body import Body, Branch
 from ptxgen.cxx.body import build as build_body
 from ptxgen.cxx.cases import Dispatch
@@ -21,6 +21,7 @@ from ptxgen.spec.product import Slot
 from ptxgen.spec.synopsis import Synopsis, synopsis
 
 _WIDTH = 116
+_LAZY = "detail::lazy Lazy = detail::on_call"
 
 
 def _list(head: str, items: Sequence[str], tail: str) -> list[str]:
@@ -42,6 +43,7 @@ class Wrapper:
         self.name, self.leaves, self.style = members[0].function, members, style
         self.signature = signature.build(members, fixed_tags)
         self.dispatch = Dispatch(members, self.signature)
+        self.guarded = True  # whether its address parameters must refuse other types, for another overload's sake
         self.core: Wrapper | None = None  # the overload that it forwards to
         self.absorbed: list[Leaf] = []  # its own leaves and those of the overloads that forward to it
 
@@ -74,7 +76,8 @@ class Wrapper:
     @property
     def definition(self) -> list[str]:
         macro, found = self.style.macro, self.signature
-        template = _list("template <", [*found.template, f"bool Host = {macro}_HOST_PASS"], ">")
+        kept = [each for each in found.template if self.guarded or not each.startswith("detail::if_address")]
+        template = _list("template <", [*kept, _LAZY], ">")
         return template + _list(f"{macro}_DEVICE {found.result} {self.name}(", found.declarations, ")")
 
     @property
@@ -131,16 +134,29 @@ class Function:
     wrappers: tuple[Wrapper, ...]
     header: str  # as written in #include <...>
     macro: str
+    gate: Gate
     available: str  # the macro's value
 
     @property
     def in_order_of_definition(self) -> list[Wrapper]:
         return sorted(self.wrappers, key=lambda wrapper: wrapper.core is not None)
 
+    @cached_property
+    def result(self) -> str:
+        """A result type that serves for every call."""
+        first, *others = {wrapper.signature.result for wrapper in self.wrappers}
+        return first if not others and re.fullmatch(r"void|bool|float|double|u?int\d+_t", first) else "detail::any"
+
     @property
-    def has_long_vectors(self) -> bool:
-        operands = (each for wrapper in self.wrappers for leaf in wrapper.leaves for each in leaf.operands.values())
-        return any(operand.count in LIST_LENGTHS for operand in operands)
+    def stand_in(self) -> str:
+        """A signature that takes every call of every overload."""
+        macro = self.wrappers[0].style.macro
+        signatures = [wrapper.signature for wrapper in self.wrappers]
+        # A pack cannot take a braced list, so the parameters up to the last array are spelled out.
+        arrays = [n + 1 for each in signatures for n, p in enumerate(each.parameters) if p.kind == "array"]
+        parameters = ", ".join(["detail::any = {}"] * max(arrays, default=0) + ["Others&&..."])
+        template = f"template <int..., class... Others, {_LAZY}>"
+        return f"{template} {macro}_DEVICE {self.result} {self.name}({parameters})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,6 +199,8 @@ def lower(instruction: Instruction, style: Style) -> Lowered:
         by_name.setdefault(name, []).extend(Wrapper(part, fixed, style) for part, fixed in _by_result(group))
     for overloads in by_name.values():
         _forward(overloads)
+        for wrapper in overloads:
+            wrapper.guarded = any(_could_take(wrapper, other) for other in overloads)
     tables, stem = instruction.variants[0].tables, f"{style.prefix}/{instruction.stem}"
     functions = [
         Function(
@@ -190,9 +208,11 @@ def lower(instruction: Instruction, style: Style) -> Lowered:
             tuple(found),
             f"{stem}/{name}.cuh" if instruction.header == "split" else f"{stem}.cuh",
             f"{style.macro}_HAS_{name.upper().rstrip('_')}",
-            availability.condition(tables.targets.join(wrapper.gate for wrapper in found), tables, style.macro),
+            gate,
+            availability.condition(gate, tables, style.macro),
         )
         for name, found in by_name.items()
+        for gate in [tables.targets.join(wrapper.gate for wrapper in found)]
     ]
     return Lowered(instruction, f"{stem}.cuh", tuple(functions))
 
@@ -232,6 +252,20 @@ def _by_result(group: list[Leaf]) -> list[tuple[list[Leaf], frozenset[int]]]:
             if len(own) == 1 and own.isdisjoint(others):
                 return [(valued, frozenset()), (void, frozenset([n]))]
     return [(group, frozenset())]
+
+
+def _could_take(wrapper: Wrapper, other: Wrapper) -> bool:
+    """Whether a call of `other` could also match `wrapper`, were its address parameters to take any type."""
+    own, theirs = wrapper.signature.parameters, other.signature.parameters
+    flexible = any(
+        each.signature.hints or each.signature.parameters[-1].default for each in (wrapper, other) if own and theirs
+    )
+    pairs = list(zip(own, theirs, strict=False))
+    return (
+        (len(own) == len(theirs) or flexible)
+        and all(a.family is b.family for a, b in pairs if a.family)
+        and (len(own) > len(theirs) or any(a.kind == "address" and b.kind != "address" for a, b in pairs))
+    )
 
 
 def _forward(overloads: Sequence[Wrapper]) -> None:

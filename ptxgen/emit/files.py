@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ptxgen.cxx import availability
+from ptxgen.cxx.layout import is_late, layout
 from ptxgen.cxx.names import Style
 from ptxgen.cxx.wrappers import Function, Lowered
 from ptxgen.emit import pages
@@ -18,7 +19,13 @@ from ptxgen.spec.model import Instruction
 from ptxgen.spec.tables import Tables
 
 # Names in the output folder that no instruction may take.
-RESERVED = ("ptx", "index", "detail", "matrix_descriptor", "portable", "compat")
+RESERVED = ("ptx", "all", "index", "detail", "matrix_descriptor", "portable", "compat")
+
+
+def _entry(instruction: Instruction) -> str:
+    """The header through which an umbrella includes the instruction."""
+    late = instruction.header == "umbrella" and is_late(instruction.gate)
+    return f"{'detail/late/' * late}{instruction.stem}.cuh"
 
 
 class Renderer:
@@ -39,8 +46,10 @@ class Renderer:
     def support(self) -> Iterator[File]:
         """What does not depend on any instruction."""
         targets = list(self.tables.targets.by_name.values())
-        for name in ("config", "core", "lists", "tags"):
+        for name in ("config", "core", "constants", "addresses", "registers", "lists"):
             yield self.header(f"cuda/{name}.cuh.j2", f"{self.style.prefix}/detail/{name}.cuh", targets=targets)
+        for name, family in self.tables.families.items():
+            yield self.header("cuda/tags.cuh.j2", f"{self.style.prefix}/detail/tags/{name}.cuh", family=family)
         yield self.header("cuda/matrix_descriptor.cuh.j2", f"{self.style.prefix}/matrix_descriptor.cuh")
         for name, model in (("instruction", schema.InstructionSpec), ("table", schema.TableSpec)):
             yield File.marked(f"schema/{name}.json", json.dumps(model.model_json_schema(), indent=2) + "\n")
@@ -49,12 +58,10 @@ class Renderer:
         """What lists all instructions."""
         left_out = [f"{each.stem}.cuh" for each in instructions if each.header != "umbrella"]
         about = ["Every instruction" + f", except these large tables: {', '.join(left_out)}" * bool(left_out) + "."]
-        headers = [
-            "detail/tags.cuh",
-            "matrix_descriptor.cuh",
-            *(f"{each.stem}.cuh" for each in instructions if each.header == "umbrella"),
-        ]
+        headers = ["matrix_descriptor.cuh", *(_entry(each) for each in instructions if each.header == "umbrella")]
         yield self.header("cuda/umbrella.cuh.j2", f"{self.style.prefix}/ptx.cuh", about=about, headers=headers)
+        about, headers = ["Every instruction, the large tables too."], ["ptx.cuh", *left_out]
+        yield self.header("cuda/umbrella.cuh.j2", f"{self.style.prefix}/all.cuh", about=about, headers=headers)
         yield from pages.overview(self, instructions)
 
     def headers(self, lowered: Lowered) -> Iterator[File]:
@@ -78,22 +85,13 @@ class Renderer:
 
     def _wrappers(self, instruction: Instruction, header: str, functions: Sequence[Function]) -> Iterator[File]:
         relative = header.removeprefix(f"{self.style.prefix}/")
-        wrappers = [wrapper for function in functions for wrapper in function.wrappers]
-        gates = dict.fromkeys(gate for wrapper in wrappers for gate in wrapper.body.gates)
-        checks = [availability.check(gate, self.tables, self.style.macro) for gate in gates]
-        form_lists = list(dict.fromkeys(each for wrapper in wrappers for each in wrapper.body.form_lists))
-        twin = f"detail/literal/{relative}" if form_lists else ""
-        uses_tags = any(w.signature.hints or any(p.family for p in w.signature.parameters) for w in wrappers)
-        context = {"instruction": instruction, "functions": functions, "checks": checks}
-        up = "../" * relative.count("/")
-        yield self.header(
-            "cuda/instruction.cuh.j2", header, instruction.source, twin=twin, uses_tags=uses_tags, up=up, **context
-        )
+        found = layout(functions, self.tables, self.style.macro)
+        twin = f"detail/literal/{relative}" if found.form_lists else ""
+        context = {"instruction": instruction, "functions": functions, "up": "../" * relative.count("/"), **vars(found)}
+        yield self.header("cuda/instruction.cuh.j2", header, instruction.source, twin=twin, **context)
+        if (entry := _entry(instruction)) != f"{instruction.stem}.cuh":
+            available = availability.condition(instruction.gate, self.tables, self.style.macro)
+            context |= {"available": available, "header_guard": self._guard(header)}
+            yield self.header("cuda/late.cuh.j2", f"{self.style.prefix}/{entry}", instruction.source, **context)
         if twin:
-            yield self.header(
-                "cuda/literal.cuh.j2",
-                f"{self.style.prefix}/{twin}",
-                instruction.source,
-                form_lists=form_lists,
-                **context,
-            )
+            yield self.header("cuda/literal.cuh.j2", f"{self.style.prefix}/{twin}", instruction.source, **context)

@@ -12,6 +12,7 @@ description: |
   Integers wrap, or with `.sat` stop at the ends of their range. Floats round to nearest even unless told otherwise;
   `.ftz` turns subnormal inputs and results into zeros of the same sign, and `.sat` clamps to [0, 1], with 0 for NaN.
   Packed types add lane by lane.
+header: alone
 effect: pure
 modifiers:
   rnd: rn rz rm rp

@@ -14,6 +14,7 @@ description: |
 
   The forms on four narrow floats depart from the naming rule: the factors' formats are tags, as in
   `fma_rn_e4m3x4(factor_e2m1x4, factor_ue8m0x4, a, b, c)`.
+header: alone
 effect: pure
 modifiers:
   rnd: rn rz rm rp

@@ -8,6 +8,7 @@ manual:
 description: |
   For integers, `c` is added to the low half of the product (`.lo`), to its high half (`.hi`) or to all of it
   (`.wide`). For floats, `mad` is another name for `fma`.
+header: alone
 effect: pure
 operands:
   d: out <dtype> -- The result.

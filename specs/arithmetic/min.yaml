@@ -10,6 +10,7 @@ description: |
   Among floats, -0 is below +0, and a NaN loses to any number unless `.NaN` is given. `.abs` compares magnitudes and
   returns one; `.xorsign` then gives it the sign that `a * b` would have. For integers, `.relu` turns a negative result
   into 0. Packed types work lane by lane.
+header: alone
 effect: pure
 operands:
   d: out <type> -- The smallest value.

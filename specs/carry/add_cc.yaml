@@ -3,6 +3,7 @@ format: 1
 instruction: add.cc
 summary: Adds, and writes the carry flag.
 manual: extended-precision-arithmetic-instructions-add-cc
+header: alone
 requires:
   type=u64|s64: ptx 4.3
 variants:

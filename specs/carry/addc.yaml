@@ -3,6 +3,7 @@ format: 1
 instruction: addc
 summary: Adds two values and the carry flag; with `.cc`, writes the flag anew.
 manual: extended-precision-arithmetic-instructions-addc
+header: alone
 effect: stateful
 requires:
   type=u64|s64: ptx 4.3

@@ -3,6 +3,7 @@ format: 1
 instruction: mad.cc
 summary: Adds a value to one half of a product, and writes the carry flag.
 manual: extended-precision-arithmetic-instructions-mad-cc
+header: alone
 requires:
   type=u64|s64: ptx 4.3
 variants:

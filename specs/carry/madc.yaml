@@ -3,6 +3,7 @@ format: 1
 instruction: madc
 summary: Adds a value and the carry flag to one half of a product; with `.cc`, writes the flag anew.
 manual: extended-precision-arithmetic-instructions-madc
+header: alone
 effect: stateful
 requires:
   type=u64|s64: ptx 4.3

@@ -3,6 +3,7 @@ format: 1
 instruction: sub.cc
 summary: Subtracts, and writes the borrow to the carry flag.
 manual: extended-precision-arithmetic-instructions-sub-cc
+header: alone
 requires:
   type=u64|s64: ptx 4.3
 variants:

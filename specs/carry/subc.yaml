@@ -3,6 +3,7 @@ format: 1
 instruction: subc
 summary: Subtracts a value and the borrow in the carry flag; with `.cc`, writes the flag anew.
 manual: extended-precision-arithmetic-instructions-subc
+header: alone
 effect: stateful
 requires:
   type=u64|s64: ptx 4.3

@@ -11,6 +11,7 @@ description: |
   A plain comparison of a type that C++ has follows the naming rule, as in `setp_lt(a, b)`. The other forms would need
   hundreds of names, so their comparison and Boolean operation are tags that come last:
   `setp_f16(a, b, c, cmp_lt, combine_and)`. For PTX's `!c`, pass `!c`.
+header: alone
 effect: pure
 modifiers:
   cmp: {tag: comparison, values: eq ne lt le gt ge lo ls hi hs equ neu ltu leu gtu geu num nan}

@@ -12,6 +12,7 @@ description: |
   into the largest finite value. `.relu` turns negative results into 0, and `.pzo` turns -0 into +0. `.ftz` flushes
   subnormal `.f32` inputs and results. A `.scaled` form divides by powers of two before it narrows, or multiplies by
   them after it widens.
+header: alone
 effect: pure
 operands:
   d: out <dtype> -- The result.

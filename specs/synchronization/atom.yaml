@@ -9,6 +9,7 @@ description: |
 
   Cache policies and vectors are for global memory.
   `red` is the same without a result.
+header: alone
 effect: memory
 modifiers:
   sem: relaxed acquire release acq_rel
@@ -67,6 +68,9 @@ variants:
       type!=f32: noftz
       vec=v8: type=f16|bf16
 pitfalls:
+  - In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates on an H100, and adding
+    `.f16x2` or `.bf16x2` gives wrong sums. ptxas turns them into a plain load and store there, also in asm written by
+    hand. Use a loop of `op_cas`.
   - Two atomics are atomic towards each other only if the scope of each includes the other's thread. The host and
     other GPUs need `scope_sys`.
   - Adding a `float` flushes subnormals to zero in global memory, and keeps them in shared memory.

@@ -6,6 +6,7 @@ manual: parallel-synchronization-and-communication-instructions-red
 description: |
   The defaults are `sem_relaxed` and `scope_gpu`. The pointer's type selects the PTX type, and the operations are those
   of `atom`. Cache policies and vectors are for global memory.
+header: alone
 effect: memory
 modifiers:
   sem: relaxed release
@@ -53,6 +54,9 @@ variants:
       type!=f32: noftz
       vec=v8: type=f16|bf16
 pitfalls:
+  - In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates on an H100, and adding
+    `.f16x2` or `.bf16x2` gives wrong sums. ptxas turns them into a plain load and store there, also in asm written by
+    hand. Use a loop of `op_cas`.
   - A reduction is no read, so a fence after it acquires nothing. Use `atom` where the thread goes on to read what
     others published.
   - Adding a `float` flushes subnormals to zero in global memory, and keeps them in shared memory.

@@ -49,30 +49,30 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs(AType a) {
-  if constexpr (detail::is_s16<AType>) {
+  if constexpr (detail::is<'s', 16, AType>) {
     uint16_t d;
     asm("abs.s16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType>) {
+  } else if constexpr (detail::is<'s', 32, AType>) {
     uint32_t d;
     asm("abs.s32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType>) {
+  } else if constexpr (detail::is<'s', 64, AType>) {
     uint64_t d;
     asm("abs.s64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f32<AType>) {
+  } else if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("abs.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("abs.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "abs has no form with these operand types (a is s16, s32, s64, f32 or f64); see `ptxgen show abs`");
   }
 }
@@ -84,7 +84,7 @@ PTXGEN_DEVICE AType abs(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float abs_ftz(float a) {
   float d;
   asm("abs.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -98,9 +98,9 @@ PTXGEN_DEVICE float abs_ftz(float a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "abs: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("abs.f16", true);
   uint16_t d;
   asm("abs.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -114,9 +114,9 @@ PTXGEN_DEVICE AType abs_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "abs: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX650("abs.f16x2", true);
   uint32_t d;
   asm("abs.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -130,9 +130,9 @@ PTXGEN_DEVICE AType abs_f16x2(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "abs: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("abs.bf16", true);
   uint16_t d;
   asm("abs.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -146,9 +146,9 @@ PTXGEN_DEVICE AType abs_bf16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "abs: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("abs.bf16x2", true);
   uint32_t d;
   asm("abs.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -162,9 +162,9 @@ PTXGEN_DEVICE AType abs_bf16x2(AType a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "abs: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "abs: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16", true);
   uint16_t d;
   asm("abs.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -178,9 +178,9 @@ PTXGEN_DEVICE AType abs_ftz_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.5.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The magnitude.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType abs_ftz_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "abs: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "abs: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX650("abs.ftz.f16x2", true);
   uint32_t d;
   asm("abs.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));

@@ -28,7 +28,7 @@ namespace ptxgen {
 ///
 /// Needs sm_35 or later with PTX 6.2.
 /// @return Bit n is set if lane n is active.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t activemask() {
   PTXGEN_NEEDS_SM35_PTX620("activemask.b32", true);
   uint32_t d;

@@ -11,7 +11,7 @@
 #ifndef PTXGEN_ADD_CUH
 #define PTXGEN_ADD_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_ADD (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ADD_U16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -224,42 +224,42 @@ namespace ptxgen {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("add.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm("add.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
     asm("add.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint16_t d;
     asm("add.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm("add.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint64_t d;
     asm("add.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("add.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("add.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "add has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show add`");
   }
 }
@@ -272,9 +272,9 @@ PTXGEN_DEVICE AType add(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_u16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("add.u16x2", true);
   uint32_t d;
   asm("add.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -289,46 +289,12 @@ PTXGEN_DEVICE AType add_u16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_s16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("add.s16x2", true);
   uint32_t d;
   asm("add.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.u8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_u8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.u8x4", true);
-  uint32_t d;
-  asm("add.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.s8x4", true);
-  uint32_t d;
-  asm("add.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
 }
 
@@ -342,110 +308,25 @@ PTXGEN_DEVICE AType add_s8x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_sat(AType a, BType b) {
-  if constexpr (detail::is_u32<AType, BType>) {
+  if constexpr (detail::is<'u', 32, AType, BType>) {
     PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat with these arguments", true);
     uint32_t d;
     asm("add.sat.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm("add.sat.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("add.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "add has no form with these operand types (a is u32, s32 or f32; b is u32, s32 or f32); see `ptxgen show add`");
   }
-}
-
-/// Adds two values.
-///
-///     add.sat.u16x2 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_sat_u16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.u16x2", true);
-  uint32_t d;
-  asm("add.sat.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.sat.s16x2 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_sat_s16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.s16x2", true);
-  uint32_t d;
-  asm("add.sat.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.sat.u8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_sat_u8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.u8x4", true);
-  uint32_t d;
-  asm("add.sat.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.sat.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_sat_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.s8x4", true);
-  uint32_t d;
-  asm("add.sat.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Adds two values.
-///
-///     add.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.f32x2", true);
-  uint64_t d;
-  asm("add.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -456,28 +337,11 @@ PTXGEN_DEVICE AType add_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_ftz(float a, float b) {
   float d;
   asm("add.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Adds two values.
-///
-///     add.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.ftz.f32x2", true);
-  uint64_t d;
-  asm("add.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -488,7 +352,7 @@ PTXGEN_DEVICE AType add_ftz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_ftz_sat(float a, float b) {
   float d;
   asm("add.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -504,37 +368,20 @@ PTXGEN_DEVICE float add_ftz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("add.rn.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("add.rn.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
   }
-}
-
-/// Adds two values.
-///
-///     add.rn.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_rn_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32x2", true);
-  uint64_t d;
-  asm("add.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -545,7 +392,7 @@ PTXGEN_DEVICE AType add_rn_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_sat(float a, float b) {
   float d;
   asm("add.rn.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -560,28 +407,11 @@ PTXGEN_DEVICE float add_rn_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_ftz(float a, float b) {
   float d;
   asm("add.rn.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Adds two values.
-///
-///     add.rn.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_rn_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.ftz.f32x2", true);
-  uint64_t d;
-  asm("add.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -592,7 +422,7 @@ PTXGEN_DEVICE AType add_rn_ftz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_ftz_sat(float a, float b) {
   float d;
   asm("add.rn.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -608,37 +438,20 @@ PTXGEN_DEVICE float add_rn_ftz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rz(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("add.rz.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("add.rz.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
   }
-}
-
-/// Adds two values.
-///
-///     add.rz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_rz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32x2", true);
-  uint64_t d;
-  asm("add.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -649,7 +462,7 @@ PTXGEN_DEVICE AType add_rz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_sat(float a, float b) {
   float d;
   asm("add.rz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -664,28 +477,11 @@ PTXGEN_DEVICE float add_rz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_ftz(float a, float b) {
   float d;
   asm("add.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Adds two values.
-///
-///     add.rz.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_rz_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.ftz.f32x2", true);
-  uint64_t d;
-  asm("add.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -696,7 +492,7 @@ PTXGEN_DEVICE AType add_rz_ftz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_ftz_sat(float a, float b) {
   float d;
   asm("add.rz.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -712,37 +508,20 @@ PTXGEN_DEVICE float add_rz_ftz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rm(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("add.rm.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("add.rm.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
   }
-}
-
-/// Adds two values.
-///
-///     add.rm.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_rm_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32x2", true);
-  uint64_t d;
-  asm("add.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -753,7 +532,7 @@ PTXGEN_DEVICE AType add_rm_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_sat(float a, float b) {
   float d;
   asm("add.rm.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -768,28 +547,11 @@ PTXGEN_DEVICE float add_rm_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_ftz(float a, float b) {
   float d;
   asm("add.rm.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Adds two values.
-///
-///     add.rm.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_rm_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.ftz.f32x2", true);
-  uint64_t d;
-  asm("add.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -800,7 +562,7 @@ PTXGEN_DEVICE AType add_rm_ftz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_ftz_sat(float a, float b) {
   float d;
   asm("add.rm.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -816,37 +578,20 @@ PTXGEN_DEVICE float add_rm_ftz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rp(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("add.rp.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("add.rp.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "add has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show add`");
   }
-}
-
-/// Adds two values.
-///
-///     add.rp.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_rp_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32x2", true);
-  uint64_t d;
-  asm("add.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -857,7 +602,7 @@ PTXGEN_DEVICE AType add_rp_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_sat(float a, float b) {
   float d;
   asm("add.rp.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -872,28 +617,11 @@ PTXGEN_DEVICE float add_rp_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_ftz(float a, float b) {
   float d;
   asm("add.rp.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Adds two values.
-///
-///     add.rp.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType add_rp_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.ftz.f32x2", true);
-  uint64_t d;
-  asm("add.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Adds two values.
@@ -904,7 +632,7 @@ PTXGEN_DEVICE AType add_rp_ftz_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_ftz_sat(float a, float b) {
   float d;
   asm("add.rp.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -919,9 +647,9 @@ PTXGEN_DEVICE float add_rp_ftz_sat(float a, float b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.f16", true);
   uint16_t d;
   asm("add.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -936,9 +664,9 @@ PTXGEN_DEVICE AType add_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.f16x2", true);
   uint32_t d;
   asm("add.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -953,9 +681,9 @@ PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16", true);
   uint16_t d;
   asm("add.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -970,9 +698,9 @@ PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16x2", true);
   uint32_t d;
   asm("add.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -987,9 +715,9 @@ PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16", true);
   uint16_t d;
   asm("add.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1004,9 +732,9 @@ PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16x2", true);
   uint32_t d;
   asm("add.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1021,9 +749,9 @@ PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16", true);
   uint16_t d;
   asm("add.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1038,9 +766,9 @@ PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16x2", true);
   uint32_t d;
   asm("add.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1055,9 +783,9 @@ PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16", true);
   uint16_t d;
   asm("add.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1072,9 +800,9 @@ PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16x2", true);
   uint32_t d;
   asm("add.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1089,9 +817,9 @@ PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16", true);
   uint16_t d;
   asm("add.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1106,9 +834,9 @@ PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16x2", true);
   uint32_t d;
   asm("add.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1123,9 +851,9 @@ PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16", true);
   uint16_t d;
   asm("add.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1140,9 +868,9 @@ PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16x2", true);
   uint32_t d;
   asm("add.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1157,9 +885,9 @@ PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16", true);
   uint16_t d;
   asm("add.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1174,9 +902,9 @@ PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16x2", true);
   uint32_t d;
   asm("add.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1191,9 +919,9 @@ PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16", true);
   uint16_t d;
   asm("add.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1208,9 +936,9 @@ PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16x2", true);
   uint32_t d;
   asm("add.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1225,9 +953,9 @@ PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "add: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16", true);
   uint16_t d;
   asm("add.rn.ftz.sat.f16 %0, %1, %2;"
@@ -1244,555 +972,15 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16x2", true);
   uint32_t d;
   asm("add.rn.ftz.sat.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.f32.f16", true);
-  float d;
-  asm("add.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.f32.bf16", true);
-  float d;
-  asm("add.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.f16", true);
-  float d;
-  asm("add.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.bf16", true);
-  float d;
-  asm("add.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.f16", true);
-  float d;
-  asm("add.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.bf16", true);
-  float d;
-  asm("add.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.f16", true);
-  float d;
-  asm("add.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rn.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.bf16", true);
-  float d;
-  asm("add.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.f16", true);
-  float d;
-  asm("add.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.bf16", true);
-  float d;
-  asm("add.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.f16", true);
-  float d;
-  asm("add.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rz.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.bf16", true);
-  float d;
-  asm("add.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.f16", true);
-  float d;
-  asm("add.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.bf16", true);
-  float d;
-  asm("add.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.f16", true);
-  float d;
-  asm("add.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rm.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.bf16", true);
-  float d;
-  asm("add.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.f16", true);
-  float d;
-  asm("add.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.bf16", true);
-  float d;
-  asm("add.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.f16", true);
-  float d;
-  asm("add.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then adds `b`.
-///
-///     add.rp.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float add_rp_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.bf16", true);
-  float d;
-  asm("add.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens the pair `a` to single precision, then adds `b`.
-///
-///     add.f32x2.f16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.f16x2.f32x2", true);
-  uint64_t d;
-  asm("add.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then adds `b`.
-///
-///     add.f32x2.bf16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.bf16x2.f32x2", true);
-  uint64_t d;
-  asm("add.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then adds `b`.
-///
-///     add.rn.f32x2.f16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.f16x2.f32x2", true);
-  uint64_t d;
-  asm("add.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then adds `b`.
-///
-///     add.rn.f32x2.bf16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.bf16x2.f32x2", true);
-  uint64_t d;
-  asm("add.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then adds `b`.
-///
-///     add.rz.f32x2.f16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.f16x2.f32x2", true);
-  uint64_t d;
-  asm("add.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then adds `b`.
-///
-///     add.rz.f32x2.bf16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.bf16x2.f32x2", true);
-  uint64_t d;
-  asm("add.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then adds `b`.
-///
-///     add.rm.f32x2.f16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.f16x2.f32x2", true);
-  uint64_t d;
-  asm("add.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then adds `b`.
-///
-///     add.rm.f32x2.bf16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.bf16x2.f32x2", true);
-  uint64_t d;
-  asm("add.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then adds `b`.
-///
-///     add.rp.f32x2.f16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.f16x2.f32x2", true);
-  uint64_t d;
-  asm("add.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then adds `b`.
-///
-///     add.rp.f32x2.bf16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One term.
-/// @param b The other term.
-/// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "add: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "add: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.bf16x2.f32x2", true);
-  uint64_t d;
-  asm("add.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
 }
 
 /// Adds single-precision pairs, and narrows the result toward zero.
@@ -1803,9 +991,9 @@ PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.ftz.f16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1823,9 +1011,9 @@ PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "add: a and b must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1835,6 +1023,881 @@ PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   return detail::to<Result>(d);
 }
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+
+/// Adds two values.
+///
+///     add.u8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_u8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.u8x4", true);
+  uint32_t d;
+  asm("add.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.s8x4", true);
+  uint32_t d;
+  asm("add.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.sat.u16x2 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_sat_u16x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.u16x2", true);
+  uint32_t d;
+  asm("add.sat.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.sat.s16x2 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_sat_s16x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.s16x2", true);
+  uint32_t d;
+  asm("add.sat.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.sat.u8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_sat_u8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.u8x4", true);
+  uint32_t d;
+  asm("add.sat.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.sat.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_sat_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("add.sat.s8x4", true);
+  uint32_t d;
+  asm("add.sat.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_sat_u16x2(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_sat_s16x2(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_sat_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_sat_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("add", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
+/// Adds two values.
+///
+///     add.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.f32x2", true);
+  uint64_t d;
+  asm("add.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.ftz.f32x2", true);
+  uint64_t d;
+  asm("add.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.rn.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rn_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32x2", true);
+  uint64_t d;
+  asm("add.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.rn.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rn_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.ftz.f32x2", true);
+  uint64_t d;
+  asm("add.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.rz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32x2", true);
+  uint64_t d;
+  asm("add.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.rz.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rz_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.ftz.f32x2", true);
+  uint64_t d;
+  asm("add.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.rm.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rm_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32x2", true);
+  uint64_t d;
+  asm("add.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.rm.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rm_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.ftz.f32x2", true);
+  uint64_t d;
+  asm("add.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.rp.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rp_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32x2", true);
+  uint64_t d;
+  asm("add.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Adds two values.
+///
+///     add.rp.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType add_rp_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.ftz.f32x2", true);
+  uint64_t d;
+  asm("add.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.f32.f16", true);
+  float d;
+  asm("add.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.f32.bf16", true);
+  float d;
+  asm("add.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.f16", true);
+  float d;
+  asm("add.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.bf16", true);
+  float d;
+  asm("add.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rn.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.f16", true);
+  float d;
+  asm("add.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rn.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.bf16", true);
+  float d;
+  asm("add.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rn.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.f16", true);
+  float d;
+  asm("add.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rn.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.bf16", true);
+  float d;
+  asm("add.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rz.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.f16", true);
+  float d;
+  asm("add.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rz.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.bf16", true);
+  float d;
+  asm("add.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rz.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.f16", true);
+  float d;
+  asm("add.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rz.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.bf16", true);
+  float d;
+  asm("add.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rm.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.f16", true);
+  float d;
+  asm("add.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rm.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.bf16", true);
+  float d;
+  asm("add.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rm.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.f16", true);
+  float d;
+  asm("add.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rm.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.bf16", true);
+  float d;
+  asm("add.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rp.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.f16", true);
+  float d;
+  asm("add.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rp.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.bf16", true);
+  float d;
+  asm("add.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rp.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.f16", true);
+  float d;
+  asm("add.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then adds `b`.
+///
+///     add.rp.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float add_rp_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.bf16", true);
+  float d;
+  asm("add.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rz_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rm_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rm_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rp_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rp_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rn_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rz_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rm_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float add_rp_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("add", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
+/// Widens the pair `a` to single precision, then adds `b`.
+///
+///     add.f32x2.f16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.f16x2.f32x2", true);
+  uint64_t d;
+  asm("add.f32x2.f16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then adds `b`.
+///
+///     add.f32x2.bf16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.bf16x2.f32x2", true);
+  uint64_t d;
+  asm("add.f32x2.bf16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then adds `b`.
+///
+///     add.rn.f32x2.f16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.f16x2.f32x2", true);
+  uint64_t d;
+  asm("add.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then adds `b`.
+///
+///     add.rn.f32x2.bf16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.bf16x2.f32x2", true);
+  uint64_t d;
+  asm("add.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then adds `b`.
+///
+///     add.rz.f32x2.f16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.f16x2.f32x2", true);
+  uint64_t d;
+  asm("add.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then adds `b`.
+///
+///     add.rz.f32x2.bf16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.bf16x2.f32x2", true);
+  uint64_t d;
+  asm("add.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then adds `b`.
+///
+///     add.rm.f32x2.f16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.f16x2.f32x2", true);
+  uint64_t d;
+  asm("add.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then adds `b`.
+///
+///     add.rm.f32x2.bf16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.bf16x2.f32x2", true);
+  uint64_t d;
+  asm("add.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then adds `b`.
+///
+///     add.rp.f32x2.f16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.f16x2.f32x2", true);
+  uint64_t d;
+  asm("add.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then adds `b`.
+///
+///     add.rp.f32x2.bf16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One term.
+/// @param b The other term.
+/// @return The sum.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.bf16x2.f32x2", true);
+  uint64_t d;
+  asm("add.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rz_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rz_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rm_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rm_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rp_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rp_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("add", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+
 /// Adds four narrow floats at once, rounding to 8-bit floats.
 ///
 ///     add.e5m2x4.e5m2x4 d, a, b;
@@ -1843,9 +1906,9 @@ PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("add.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1860,9 +1923,9 @@ PTXGEN_DEVICE AType add_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("add.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1877,9 +1940,9 @@ PTXGEN_DEVICE BType add_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("add.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1894,9 +1957,9 @@ PTXGEN_DEVICE BType add_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1911,10 +1974,10 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1929,9 +1992,9 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -1948,9 +2011,9 @@ PTXGEN_DEVICE BType add_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("add.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -1967,9 +2030,9 @@ PTXGEN_DEVICE BType add_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("add.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1984,9 +2047,9 @@ PTXGEN_DEVICE BType add_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("add.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2001,9 +2064,9 @@ PTXGEN_DEVICE AType add_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("add.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2018,9 +2081,9 @@ PTXGEN_DEVICE BType add_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2035,10 +2098,10 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -2053,9 +2116,9 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2072,9 +2135,9 @@ PTXGEN_DEVICE BType add_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("add.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2091,9 +2154,9 @@ PTXGEN_DEVICE BType add_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2110,9 +2173,9 @@ PTXGEN_DEVICE AType add_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2129,9 +2192,9 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2148,9 +2211,9 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2167,10 +2230,10 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2187,9 +2250,9 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2206,9 +2269,9 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("add.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2225,9 +2288,9 @@ PTXGEN_DEVICE BType add_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2244,9 +2307,9 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2263,9 +2326,9 @@ PTXGEN_DEVICE AType add_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2282,9 +2345,9 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2301,10 +2364,10 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2321,9 +2384,9 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2340,9 +2403,9 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("add.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2359,9 +2422,9 @@ PTXGEN_DEVICE BType add_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2378,9 +2441,9 @@ PTXGEN_DEVICE AType add_rn_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2397,9 +2460,9 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2416,9 +2479,9 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2435,10 +2498,10 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2455,9 +2518,9 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2474,9 +2537,9 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("add.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2493,9 +2556,9 @@ PTXGEN_DEVICE BType add_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2512,9 +2575,9 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2531,9 +2594,9 @@ PTXGEN_DEVICE AType add_rn_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2550,9 +2613,9 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2569,10 +2632,10 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2589,9 +2652,9 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2608,9 +2671,9 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("add.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2627,9 +2690,9 @@ PTXGEN_DEVICE BType add_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2646,9 +2709,9 @@ PTXGEN_DEVICE AType add_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2665,9 +2728,9 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2684,9 +2747,9 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2703,10 +2766,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2723,9 +2786,9 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2742,9 +2805,9 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2761,9 +2824,9 @@ PTXGEN_DEVICE BType add_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2780,9 +2843,9 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2799,9 +2862,9 @@ PTXGEN_DEVICE AType add_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2818,9 +2881,9 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2837,10 +2900,10 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "add: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "add: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "add: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2857,9 +2920,9 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2876,9 +2939,9 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a One term.
 /// @param b The other term.
 /// @return The sum.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "add: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("add.rn.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("add.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2886,6 +2949,65 @@ PTXGEN_DEVICE BType add_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_satfinite_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any add_rn_satfinite_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("add", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -4,7 +4,9 @@
 #ifndef PTXGEN_APPLYPRIORITY_ASYNC_BULK_CUH
 #define PTXGEN_APPLYPRIORITY_ASYNC_BULK_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_L2_EVICT_NORMAL (PTXGEN_SM_107F)
 
@@ -19,6 +21,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
 /// Begins to return a run of global memory in L2 to the normal eviction priority.
 ///
 ///     applypriority.async.bulk.global.bulk_group.L2::evict_normal [addr], size;
@@ -26,7 +30,7 @@ namespace ptxgen {
 /// Needs sm_107f with PTX 9.4.
 /// @param addr The bytes, in global memory and aligned to 128.
 /// @param size How many bytes, a multiple of 16.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(const void* addr, uint32_t size) {
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.global.bulk_group.L2::evict_normal", true);
   asm volatile("applypriority.async.bulk.global.bulk_group.L2::evict_normal [%0], %1;"
@@ -42,7 +46,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(const void* addr, ui
 /// Needs sm_107f with PTX 9.4.
 /// @param addr The bytes, in global memory and aligned to 128.
 /// @param size How many bytes, a multiple of 16.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, const void* addr, uint32_t size) {
   static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
     "applypriority.async.bulk takes space_global or space_generic here");
@@ -58,10 +62,14 @@ PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(space_t<Space>, cons
       : "l"(addr), "r"(size)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "applypriority.async.bulk has no form with these modifiers; see `ptxgen show applypriority.async.bulk`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_L2_evict_normal(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk", true); }
+#endif
 
 } // namespace ptxgen
 #endif

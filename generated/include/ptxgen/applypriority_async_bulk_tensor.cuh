@@ -4,7 +4,9 @@
 #ifndef PTXGEN_APPLYPRIORITY_ASYNC_BULK_TENSOR_CUH
 #define PTXGEN_APPLYPRIORITY_ASYNC_BULK_TENSOR_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL (PTXGEN_SM_107F)
 #define PTXGEN_HAS_APPLYPRIORITY_ASYNC_BULK_TENSOR_L2_EVICT_NORMAL_OVERRIDE (PTXGEN_SM_107F)
@@ -28,6 +30,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
 /// Begins to return a box of a tensor in L2 to the normal eviction priority.
 ///
 ///     applypriority.async.bulk.tensor.<dim>.global.bulk_group.tile.L2::evict_normal [map, coords];
@@ -36,7 +40,7 @@ namespace ptxgen {
 /// Needs sm_107f with PTX 9.4.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -67,7 +71,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
@@ -81,7 +85,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -112,7 +116,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
@@ -126,12 +130,11 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, class SizesType, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType>,
-    "applypriority.async.bulk.tensor: sizes must be any type of 2 bytes");
+  static_assert(sizeof(SizesType) == 2, "applypriority.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
@@ -154,14 +157,14 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <
   dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "applypriority.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
+  static_assert(sizeof(StridesType) == 4,
     "applypriority.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor.global.bulk_group.tile.L2::evict_normal.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -201,7 +204,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
         "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
@@ -213,7 +216,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
 /// Needs sm_107f with PTX 9.4.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -232,7 +235,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -252,7 +255,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -275,7 +278,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
         "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
@@ -290,7 +293,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
@@ -314,7 +317,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
@@ -328,7 +331,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -351,7 +354,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
         "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
@@ -366,7 +369,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -390,7 +393,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
@@ -404,7 +407,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "applypriority.async.bulk.tensor takes space_global here");
@@ -427,7 +430,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
         "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
@@ -442,7 +445,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -466,10 +469,23 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("applypriority.async.bulk.tensor", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -2,6 +2,10 @@
 // atom: Changes a value in memory atomically, and returns what it was.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom
 //
+// Pitfall: In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates on an H100, and
+// adding `.f16x2` or `.bf16x2` gives wrong sums. ptxas turns them into a plain load and store there, also in asm
+// written by hand. Use a loop of `op_cas`.
+//
 // Pitfall: Two atomics are atomic towards each other only if the scope of each includes the other's thread. The host
 // and other GPUs need `scope_sys`.
 //
@@ -11,7 +15,12 @@
 #ifndef PTXGEN_ATOM_CUH
 #define PTXGEN_ATOM_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_ATOM (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ATOM_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -131,8 +140,7 @@ namespace ptxgen {
 /// @param value The other operand.
 /// @return What the memory held before.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
@@ -143,7 +151,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     "atom takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op, op_xor_op or op_exch here");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX600("atom with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", Sem != dot_sem::none);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
@@ -159,7 +167,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
@@ -175,7 +183,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
@@ -191,7 +199,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     float d;
@@ -207,7 +215,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("atom with these arguments", true);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     double d;
@@ -223,7 +231,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
@@ -239,7 +247,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
@@ -255,7 +263,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
@@ -271,7 +279,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
@@ -287,7 +295,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
@@ -302,7 +310,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     float d;
@@ -317,7 +325,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("atom with these arguments", true);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     double d;
@@ -332,7 +340,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
@@ -348,7 +356,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
@@ -364,7 +372,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint32_t d;
@@ -380,7 +388,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint32_t d;
@@ -396,7 +404,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint64_t d;
@@ -411,7 +419,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     float d;
@@ -426,7 +434,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     double d;
 #if PTXGEN_CAN_SPLICE
@@ -440,7 +448,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint64_t d;
@@ -456,7 +464,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint64_t d;
@@ -472,7 +480,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
@@ -488,7 +496,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
@@ -504,7 +512,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::exch) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", true);
@@ -530,7 +538,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
@@ -546,7 +554,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
@@ -562,7 +570,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::exch) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::exch) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with scope_cluster", Scope == dot_scope::cluster);
     PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", true);
@@ -588,7 +596,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint32_t d;
@@ -604,7 +612,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("atom with these arguments", true);
     uint64_t d;
@@ -620,7 +628,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::exch) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::exch) {
     PTXGEN_NEEDS_SM60_PTX500("atom with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX830("atom with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX840("atom with scope_sys", Scope == dot_scope::sys);
@@ -646,7 +654,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
   }
 }
@@ -666,7 +674,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @return What the memory held before.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
   detail::pointee<AddrPtr> value) {
@@ -678,7 +686,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM60_PTX500("atom.cas with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
   PTXGEN_NEEDS_SM70_PTX600("atom.cas with sem_acq_rel, sem_acquire, sem_relaxed or sem_release", Sem != dot_sem::none);
-  if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_NEEDS_SM70_PTX630("atom.cas with these arguments", true);
     PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     uint16_t d;
@@ -694,7 +702,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -709,7 +717,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
@@ -724,7 +732,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global>) {
     PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", Scope == dot_scope::sys);
@@ -752,7 +760,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM70_PTX630("atom.cas with these arguments", true);
     PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     uint16_t d;
@@ -768,7 +776,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -783,7 +791,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
@@ -798,7 +806,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM90_PTX780("atom.cas with scope_cluster", Scope == dot_scope::cluster);
     PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", Scope == dot_scope::sys);
@@ -826,7 +834,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     PTXGEN_NEEDS_SM90_PTX780("atom.cas with these arguments", true);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -841,7 +849,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     PTXGEN_NEEDS_SM90_PTX780("atom.cas with these arguments", true);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -856,7 +864,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     PTXGEN_NEEDS_SM90_PTX780("atom.cas with these arguments", true);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
@@ -871,7 +879,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     PTXGEN_NEEDS_SM90_PTX830("atom.cas with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX840("atom.cas with scope_sys", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
@@ -899,7 +907,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (what addr points to is any type of 2, 4, 8 or 16 bytes); see `ptxgen show atom`");
   }
 }
@@ -917,7 +925,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param value The other operand of each element.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount]) {
@@ -925,7 +933,7 @@ PTXGEN_DEVICE void atom(
     "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.add.f32", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
@@ -953,7 +961,7 @@ PTXGEN_DEVICE void atom(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
@@ -968,7 +976,7 @@ PTXGEN_DEVICE void atom(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -985,7 +993,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(op_t<Op>, AddrPtr addr, detail::poin
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -1002,7 +1010,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(space_t<Space>, op_t<Op>, AddrPtr ad
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1020,9 +1028,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(scope_t<Scope>, op_t<Op>, AddrPtr ad
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -1039,7 +1045,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1057,9 +1063,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(sem_t<Sem>, op_t<Op>, AddrPtr addr, 
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -1077,9 +1081,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1095,7 +1097,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param expected What the memory must hold.
 /// @param value What replaces it.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom(
@@ -1113,7 +1115,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param expected What the memory must hold.
 /// @param value What replaces it.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom(
@@ -1131,7 +1134,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param expected What the memory must hold.
 /// @param value What replaces it.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom(
@@ -1152,7 +1156,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @return What the memory held before.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
   detail::pointee<AddrPtr> value) {
@@ -1171,7 +1175,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param expected What the memory must hold.
 /// @param value What replaces it.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom(
@@ -1192,7 +1197,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @return What the memory held before.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
   detail::pointee<AddrPtr> value) {
@@ -1214,7 +1219,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @return What the memory held before.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> expected,
   detail::pointee<AddrPtr> value) {
@@ -1233,7 +1238,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
 /// @param value The other operand of each element.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
@@ -1250,7 +1255,7 @@ PTXGEN_DEVICE void atom(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float 
 /// @param value The other operand of each element.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom(
   space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom(
@@ -1269,7 +1274,7 @@ PTXGEN_DEVICE void atom(
 /// @param value The other operand of each element.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom(
   scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom(
@@ -1288,7 +1293,7 @@ PTXGEN_DEVICE void atom(
 /// @param value The other operand of each element.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom(
   scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
@@ -1306,7 +1311,7 @@ PTXGEN_DEVICE void atom(
 /// @param value The other operand of each element.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
@@ -1324,7 +1329,7 @@ PTXGEN_DEVICE void atom(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, 
 /// @param value The other operand of each element.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom(
   sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
@@ -1343,7 +1348,7 @@ PTXGEN_DEVICE void atom(
 /// @param value The other operand of each element.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::atom(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
@@ -1363,8 +1368,7 @@ PTXGEN_DEVICE void atom(
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -1376,7 +1380,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("atom.L2::cache_hint", true);
   PTXGEN_NEEDS_SM90_PTX780("atom.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.u32 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
@@ -1390,7 +1394,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.s32 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
@@ -1404,7 +1408,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.L2::cache_hint.u64 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
@@ -1418,7 +1422,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.L2::cache_hint.f32 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
@@ -1432,7 +1436,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
     double d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6.add.L2::cache_hint.f64 %0, [%1], %2, %3;", 4, Sem, Scope, Space)
@@ -1446,7 +1450,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.u64 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
@@ -1460,7 +1464,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.s64 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
@@ -1474,7 +1478,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.b32 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
@@ -1488,7 +1492,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::exch>) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("atom%4%5%6%7.L2::cache_hint.b64 %0, [%1], %2, %3;", 4, Sem, Scope, Space, Op)
@@ -1502,7 +1506,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Op == dot_op::exch) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Op == dot_op::exch) {
     PTXGEN_NEEDS_SM90_PTX830("atom.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SM80_PTX840("atom.L2::cache_hint with scope_sys", Scope == dot_scope::sys);
     detail::registers<uint64_t, 2> d;
@@ -1527,7 +1531,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
   }
 }
@@ -1545,8 +1549,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount], uint64_t policy) {
@@ -1554,7 +1558,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
     "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.add.L2::cache_hint.f32", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
@@ -1582,7 +1586,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
@@ -1598,7 +1602,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1616,7 +1620,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1635,7 +1639,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1654,9 +1658,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1675,7 +1677,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1694,9 +1696,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1716,9 +1716,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1735,9 +1733,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_L2_cache_hint(
   op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1756,8 +1752,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_L2_cache_hint(
   space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1776,8 +1771,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_L2_cache_hint(
   scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1796,8 +1790,8 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_L2_cache_hint(
   scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -1816,9 +1810,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_L2_cache_hint(
   sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_L2_cache_hint(
@@ -1837,8 +1829,8 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_L2_cache_hint(
   sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -1859,8 +1851,8 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -1880,8 +1872,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 /// @param value The other operand.
 /// @return What the memory held before.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
@@ -1889,7 +1880,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
     "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("atom.add.noftz.f16", true);
@@ -1937,7 +1928,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types; see `ptxgen show atom`");
   }
 }
@@ -1955,8 +1946,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -1965,7 +1956,7 @@ PTXGEN_DEVICE void atom_noftz_f16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "atom takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16", true);
@@ -2017,7 +2008,7 @@ PTXGEN_DEVICE void atom_noftz_f16(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
@@ -2030,7 +2021,7 @@ PTXGEN_DEVICE void atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2045,7 +2036,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(op_t<Op>, AddrPtr addr, de
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16(
@@ -2061,7 +2052,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16(
@@ -2078,9 +2069,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16(
@@ -2096,7 +2085,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16(
@@ -2113,9 +2102,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16(
@@ -2132,9 +2119,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16(
@@ -2152,8 +2137,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
@@ -2170,8 +2155,8 @@ PTXGEN_DEVICE void atom_noftz_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr, co
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16(
   space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16(
@@ -2190,8 +2175,8 @@ PTXGEN_DEVICE void atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16(
   scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16(
@@ -2210,8 +2195,8 @@ PTXGEN_DEVICE void atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16(
@@ -2230,8 +2215,8 @@ PTXGEN_DEVICE void atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16(
   sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16(
@@ -2250,8 +2235,8 @@ PTXGEN_DEVICE void atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16(
@@ -2271,8 +2256,8 @@ PTXGEN_DEVICE void atom_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16(
@@ -2291,8 +2276,7 @@ PTXGEN_DEVICE void atom_noftz_f16(
 /// @param value The other operand.
 /// @return What the memory held before.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
@@ -2300,7 +2284,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
     "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM60_PTX620("atom.add.noftz.f16x2", true);
@@ -2349,7 +2333,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types; see `ptxgen show atom`");
   }
 }
@@ -2367,8 +2351,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -2377,7 +2361,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "atom takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.f16x2", true);
@@ -2412,7 +2396,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
@@ -2425,7 +2409,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2440,7 +2424,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(op_t<Op>, AddrPtr addr, 
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2456,7 +2440,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2473,9 +2457,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2491,7 +2473,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2508,9 +2490,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2527,9 +2507,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2547,8 +2525,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16x2(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2566,8 +2544,8 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16x2(
   space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2586,8 +2564,8 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16x2(
   scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2606,8 +2584,8 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2626,8 +2604,8 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16x2(
   sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2646,8 +2624,8 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2667,8 +2645,8 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_f16x2(
@@ -2687,8 +2665,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
 /// @param value The other operand.
 /// @return What the memory held before.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
@@ -2696,7 +2673,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
     "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16", true);
@@ -2741,7 +2718,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types; see `ptxgen show atom`");
   }
 }
@@ -2759,8 +2736,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -2769,7 +2746,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "atom takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16", true);
@@ -2821,7 +2798,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
@@ -2834,7 +2811,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2849,7 +2826,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(op_t<Op>, AddrPtr addr, d
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16(
@@ -2865,7 +2842,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16(
@@ -2882,9 +2859,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16(
@@ -2900,7 +2875,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16(
@@ -2917,9 +2892,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16(
@@ -2936,9 +2909,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16(
@@ -2956,8 +2927,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
@@ -2974,8 +2945,8 @@ PTXGEN_DEVICE void atom_noftz_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr, c
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16(
   space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16(
@@ -2994,8 +2965,8 @@ PTXGEN_DEVICE void atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16(
   scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16(
@@ -3014,8 +2985,8 @@ PTXGEN_DEVICE void atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16(
@@ -3034,8 +3005,8 @@ PTXGEN_DEVICE void atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16(
   sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16(
@@ -3054,8 +3025,8 @@ PTXGEN_DEVICE void atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16(
@@ -3075,8 +3046,8 @@ PTXGEN_DEVICE void atom_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16(
@@ -3095,8 +3066,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(
 /// @param value The other operand.
 /// @return What the memory held before.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
@@ -3104,7 +3074,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
     "atom takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.bf16x2", true);
@@ -3149,7 +3119,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types; see `ptxgen show atom`");
   }
 }
@@ -3167,8 +3137,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount]) {
@@ -3177,7 +3147,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "atom takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.bf16x2", true);
@@ -3212,7 +3182,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
@@ -3225,7 +3195,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -3240,7 +3210,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(op_t<Op>, AddrPtr addr,
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3256,7 +3226,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3273,9 +3243,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3291,7 +3259,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3308,9 +3276,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3327,9 +3293,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3347,8 +3311,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3366,8 +3330,8 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3386,8 +3350,8 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3406,8 +3370,8 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3426,8 +3390,8 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3446,8 +3410,8 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16x2(
@@ -3467,347 +3431,12 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::atom_noftz_bf16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.<space>.add.noftz.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "atom takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", true);
-  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    float d;
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope, Space)
-      : "=f"(d)
-      : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
-      : "memory");
-    return d;
-  } else if constexpr (Space == dot_space::shared) {
-    float d;
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
-      : "=f"(d)
-      : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    return d;
-  } else if constexpr (Space == dot_space::cluster) {
-    float d;
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
-      : "=f"(d)
-      : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-    return d;
-  } else {
-    static_assert(detail::never<Host>,
-      "atom has no form with these modifiers and operand types; see `ptxgen show atom`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.global.add.noftz.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-  const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
-    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
-  static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", true);
-  if constexpr (DCount == 2 && ValueCount == 2) {
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%5%6%7.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space)
-      : "=f"(d[0]), "=f"(d[1])
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space)
-      : "memory");
-  } else if constexpr (DCount == 4 && ValueCount == 4) {
-    PTXGEN_NEEDS_SPLICING("atom");
-    asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Space)
-      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
-  }
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.add.noftz.f32 d, [addr], value;
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float atom_noftz(op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<space>.add.noftz.f32 d, [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float atom_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.add.noftz.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<scope>.<space>.add.noftz.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.add.noftz.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<space>.add.noftz.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
-///
-///     atom.<sem>.<scope>.add.noftz.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-/// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.add.noftz.<vec>.f32 d, [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void atom_noftz(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.global.add.noftz.<vec>.f32 d, [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void atom_noftz(
-  space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.add.noftz.<vec>.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void atom_noftz(
-  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<scope>.global.add.noftz.<vec>.f32 d, [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void atom_noftz(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.add.noftz.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.global.add.noftz.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically, and gives back what they were.
-///
-///     atom.<sem>.<scope>.add.noftz.<vec>.f32 d, [addr], value;
-///       sem: .relaxed .acquire .release .acq_rel
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param d What the memory held before.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void atom_noftz(
-  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
@@ -3822,8 +3451,7 @@ PTXGEN_DEVICE void atom_noftz(
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -3831,7 +3459,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
     "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16", true);
@@ -3865,8 +3493,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -3875,7 +3503,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "atom takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16", true);
@@ -3928,7 +3556,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
@@ -3942,7 +3570,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -3958,7 +3586,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -3975,7 +3603,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -3992,9 +3620,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -4011,7 +3637,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -4028,9 +3654,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -4048,9 +3672,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -4069,8 +3691,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -4090,8 +3712,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -4111,8 +3733,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -4132,8 +3754,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -4154,8 +3776,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16(
@@ -4175,8 +3797,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -4198,8 +3820,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -4219,8 +3841,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -4228,7 +3849,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
     "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("atom.add.noftz.L2::cache_hint.f16x2", true);
@@ -4262,8 +3883,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -4272,7 +3893,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "atom takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.f16x2", true);
@@ -4308,7 +3929,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
@@ -4322,7 +3943,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4338,7 +3959,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4355,7 +3976,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4372,9 +3993,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4391,7 +4010,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4408,9 +4027,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4428,9 +4045,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4449,8 +4064,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4470,8 +4085,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4491,8 +4106,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4512,8 +4127,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -4534,8 +4149,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_f16x2(
@@ -4555,8 +4170,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -4578,8 +4193,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -4599,8 +4214,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -4608,7 +4222,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
     "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16", true);
@@ -4641,8 +4255,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -4651,7 +4265,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "atom takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16", true);
@@ -4704,7 +4318,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
@@ -4718,7 +4332,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4734,7 +4348,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4751,7 +4365,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4768,9 +4382,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4787,7 +4399,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4804,9 +4416,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4824,9 +4434,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4845,8 +4453,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4866,8 +4474,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4887,8 +4495,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4908,8 +4516,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -4930,8 +4538,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16(
@@ -4951,8 +4559,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -4974,8 +4582,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -4995,8 +4603,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -5004,7 +4611,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
     "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "atom: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("atom.add.noftz.L2::cache_hint.bf16x2", true);
@@ -5037,8 +4644,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class DType, int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
   const ValueType (&value)[ValueCount], uint64_t policy) {
@@ -5047,7 +4654,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "atom takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>, ValueType>,
     "atom: d, what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("atom.noftz.L2::cache_hint.bf16x2", true);
@@ -5083,7 +4690,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
@@ -5097,7 +4704,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5113,7 +4720,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5130,7 +4737,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5147,9 +4754,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5166,7 +4771,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5183,9 +4788,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5203,9 +4806,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5224,8 +4825,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5245,8 +4846,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5266,8 +4867,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5287,8 +4888,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class DType,
-  int DCount, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType, int DCount, class ValueType,
+  int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -5309,8 +4910,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
@@ -5330,8 +4931,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -5353,13 +4954,337 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint_bf16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<scope>.<space>.add.noftz.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "atom takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "atom takes op_add here");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", true);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    float d;
+    PTXGEN_NEEDS_SPLICING("atom");
+    asm volatile(PTXGEN_SPLICE("atom%3%4%5.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope, Space)
+      : "=f"(d)
+      : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+    return d;
+  } else if constexpr (Space == dot_space::shared) {
+    float d;
+    PTXGEN_NEEDS_SPLICING("atom");
+    asm volatile(PTXGEN_SPLICE("atom%3%4.shared.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
+      : "=f"(d)
+      : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return d;
+  } else if constexpr (Space == dot_space::cluster) {
+    float d;
+    PTXGEN_NEEDS_SPLICING("atom");
+    asm volatile(PTXGEN_SPLICE("atom%3%4.shared::cluster.add.noftz.f32 %0, [%1], %2;", 3, Sem, Scope)
+      : "=f"(d)
+      : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+    return d;
+  } else {
+    static_assert(detail::never<Lazy>,
+      "atom has no form with these modifiers and operand types; see `ptxgen show atom`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.global.add.noftz.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
+  const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
+    "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
+  static_assert(Op == dot_op::add, "atom takes op_add here");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.f32", true);
+  if constexpr (DCount == 2 && ValueCount == 2) {
+    PTXGEN_NEEDS_SPLICING("atom");
+    asm volatile(PTXGEN_SPLICE("atom%5%6%7.add.noftz.v2.f32 {%0, %1}, [%2], {%3, %4};", 5, Sem, Scope, Space)
+      : "=f"(d[0]), "=f"(d[1])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
+      : "memory");
+  } else if constexpr (DCount == 4 && ValueCount == 4) {
+    PTXGEN_NEEDS_SPLICING("atom");
+    asm volatile(PTXGEN_SPLICE("atom%9%10%11.add.noftz.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};", 9, Sem, Scope, Space)
+      : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.add.noftz.f32 d, [addr], value;
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<space>.add.noftz.f32 d, [addr], value;
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.add.noftz.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<scope>.<space>.add.noftz.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.add.noftz.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<space>.add.noftz.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
+///
+///     atom.<sem>.<scope>.add.noftz.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+/// @return What the memory held before.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float atom_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.add.noftz.<vec>.f32 d, [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.global.add.noftz.<vec>.f32 d, [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.add.noftz.<vec>.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<scope>.global.add.noftz.<vec>.f32 d, [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.add.noftz.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.global.add.noftz.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, d, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically, and gives back what they were.
+///
+///     atom.<sem>.<scope>.add.noftz.<vec>.f32 d, [addr], value;
+///       sem: .relaxed .acquire .release .acq_rel
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param d What the memory held before.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void atom_noftz(
+  sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::atom_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals, and returns what it was.
@@ -5374,15 +5299,14 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acq_rel, dot_sem::acquire, dot_sem::relaxed, dot_sem::release>,
     "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", true);
   float d;
@@ -5408,8 +5332,8 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int DCount, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
   const float (&value)[ValueCount], uint64_t policy) {
@@ -5417,7 +5341,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
     "atom takes sem_acq_rel, sem_acquire, sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "atom takes space_global here");
   static_assert(Op == dot_op::add, "atom takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "atom: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "atom writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("atom.add.noftz.L2::cache_hint.f32", true);
   if constexpr (DCount == 2 && ValueCount == 2) {
@@ -5435,7 +5359,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
@@ -5449,7 +5373,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -5464,7 +5388,7 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
@@ -5480,7 +5404,7 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr a
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -5496,9 +5420,7 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr a
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
@@ -5515,7 +5437,7 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -5531,9 +5453,7 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr,
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
@@ -5551,9 +5471,7 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 /// @return What the memory held before.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
@@ -5570,9 +5488,7 @@ PTXGEN_DEVICE float atom_noftz_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
@@ -5591,8 +5507,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
@@ -5611,8 +5526,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
@@ -5631,8 +5545,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -5651,9 +5565,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
@@ -5672,8 +5584,8 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -5694,14 +5606,19 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
   return ::ptxgen::atom_noftz_L2_cache_hint(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, d, addr, value, policy);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any atom_noftz(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM90_PTX940("atom", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any atom_noftz_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM90_PTX940("atom", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

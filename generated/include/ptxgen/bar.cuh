@@ -10,7 +10,7 @@
 #ifndef PTXGEN_BAR_CUH
 #define PTXGEN_BAR_CUH
 
-#include "detail/tags.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_BAR_SYNC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_BAR_ARRIVE (PTXGEN_SM > 0)
@@ -29,7 +29,7 @@ namespace ptxgen {
 ///
 /// Needs any target.
 /// @param id The barrier, from 0 to 15.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void bar_sync(uint32_t id) {
   asm volatile("bar.sync %0;" : : "r"(id) : "memory");
 }
@@ -41,7 +41,7 @@ PTXGEN_DEVICE void bar_sync(uint32_t id) {
 /// Needs any target.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void bar_sync(uint32_t id, uint32_t threads) {
   asm volatile("bar.sync %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
@@ -53,7 +53,7 @@ PTXGEN_DEVICE void bar_sync(uint32_t id, uint32_t threads) {
 /// Needs any target.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void bar_arrive(uint32_t id, uint32_t threads) {
   asm volatile("bar.arrive %0, %1;" : : "r"(id), "r"(threads) : "memory");
 }
@@ -66,7 +66,7 @@ PTXGEN_DEVICE void bar_arrive(uint32_t id, uint32_t threads) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, bool vote) {
   uint32_t d;
   asm volatile(
@@ -90,7 +90,7 @@ PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, uint32_t threads, bool vote) {
   uint32_t d;
   asm volatile(
@@ -113,7 +113,7 @@ PTXGEN_DEVICE uint32_t bar_red_popc(uint32_t id, uint32_t threads, bool vote) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool bar_red_and(uint32_t id, bool vote) {
   uint32_t d;
   asm volatile(
@@ -139,7 +139,7 @@ PTXGEN_DEVICE bool bar_red_and(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool bar_red_and(uint32_t id, uint32_t threads, bool vote) {
   uint32_t d;
   asm volatile(
@@ -164,7 +164,7 @@ PTXGEN_DEVICE bool bar_red_and(uint32_t id, uint32_t threads, bool vote) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool bar_red_or(uint32_t id, bool vote) {
   uint32_t d;
   asm volatile(
@@ -190,7 +190,7 @@ PTXGEN_DEVICE bool bar_red_or(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool bar_red_or(uint32_t id, uint32_t threads, bool vote) {
   uint32_t d;
   asm volatile(
@@ -216,7 +216,7 @@ PTXGEN_DEVICE bool bar_red_or(uint32_t id, uint32_t threads, bool vote) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
   uint32_t d;
@@ -257,7 +257,7 @@ PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool bar_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "bar takes op_and_op or op_or_op here");
   uint32_t d;

@@ -28,7 +28,7 @@ namespace ptxgen {
 ///
 /// Needs sm_35 or later with PTX 6.0.
 /// @param members The lanes that take part, the caller among them.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void bar_warp_sync(uint32_t members) {
   PTXGEN_NEEDS_SM35_PTX600("bar.warp.sync", true);
   asm volatile("bar.warp.sync %0;" : : "r"(members) : "memory");

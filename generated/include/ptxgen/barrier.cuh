@@ -9,7 +9,7 @@
 #ifndef PTXGEN_BARRIER_CUH
 #define PTXGEN_BARRIER_CUH
 
-#include "detail/tags.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_BARRIER_SYNC (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 #define PTXGEN_HAS_BARRIER_SYNC_ALIGNED (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
@@ -41,7 +41,7 @@ namespace ptxgen {
 ///
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_sync(uint32_t id) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", true);
   asm volatile("barrier.sync %0;" : : "r"(id) : "memory");
@@ -54,7 +54,7 @@ PTXGEN_DEVICE void barrier_sync(uint32_t id) {
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_sync(uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync", true);
   asm volatile("barrier.sync %0, %1;" : : "r"(id), "r"(threads) : "memory");
@@ -66,7 +66,7 @@ PTXGEN_DEVICE void barrier_sync(uint32_t id, uint32_t threads) {
 ///
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", true);
   asm volatile("barrier.sync.aligned %0;" : : "r"(id) : "memory");
@@ -79,7 +79,7 @@ PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id) {
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.sync.aligned", true);
   asm volatile("barrier.sync.aligned %0, %1;" : : "r"(id), "r"(threads) : "memory");
@@ -92,7 +92,7 @@ PTXGEN_DEVICE void barrier_sync_aligned(uint32_t id, uint32_t threads) {
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_arrive(uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive", true);
   asm volatile("barrier.arrive %0, %1;" : : "r"(id), "r"(threads) : "memory");
@@ -105,7 +105,7 @@ PTXGEN_DEVICE void barrier_arrive(uint32_t id, uint32_t threads) {
 /// Needs sm_35 or later with PTX 6.0.
 /// @param id The barrier, from 0 to 15.
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_arrive_aligned(uint32_t id, uint32_t threads) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.arrive.aligned", true);
   asm volatile("barrier.arrive.aligned %0, %1;" : : "r"(id), "r"(threads) : "memory");
@@ -119,7 +119,7 @@ PTXGEN_DEVICE void barrier_arrive_aligned(uint32_t id, uint32_t threads) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", true);
   uint32_t d;
@@ -144,7 +144,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.u32", true);
   uint32_t d;
@@ -168,7 +168,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc(uint32_t id, uint32_t threads, bool vote
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", true);
   uint32_t d;
@@ -193,7 +193,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The count, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.popc.aligned.u32", true);
   uint32_t d;
@@ -217,7 +217,7 @@ PTXGEN_DEVICE uint32_t barrier_red_popc_aligned(uint32_t id, uint32_t threads, b
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", true);
   uint32_t d;
@@ -244,7 +244,7 @@ PTXGEN_DEVICE bool barrier_red_and(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_and(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.pred", true);
   uint32_t d;
@@ -270,7 +270,7 @@ PTXGEN_DEVICE bool barrier_red_and(uint32_t id, uint32_t threads, bool vote) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", true);
   uint32_t d;
@@ -297,7 +297,7 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.and.aligned.pred", true);
   uint32_t d;
@@ -323,7 +323,7 @@ PTXGEN_DEVICE bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool v
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", true);
   uint32_t d;
@@ -350,7 +350,7 @@ PTXGEN_DEVICE bool barrier_red_or(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_or(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.pred", true);
   uint32_t d;
@@ -376,7 +376,7 @@ PTXGEN_DEVICE bool barrier_red_or(uint32_t id, uint32_t threads, bool vote) {
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", true);
   uint32_t d;
@@ -403,7 +403,7 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vote) {
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.or.aligned.pred", true);
   uint32_t d;
@@ -430,7 +430,7 @@ PTXGEN_DEVICE bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vo
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", true);
@@ -472,7 +472,7 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.pred", true);
@@ -513,7 +513,7 @@ PTXGEN_DEVICE bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vot
 /// @param id The barrier, from 0 to 15.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", true);
@@ -555,7 +555,7 @@ PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote) {
 /// @param threads How many threads take part, a multiple of 32. Without it, the whole block does.
 /// @param vote This thread's vote.
 /// @return The outcome, the same in every thread.
-template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool barrier_red_aligned(op_t<Op>, uint32_t id, uint32_t threads, bool vote) {
   static_assert(detail::in<Op, dot_op::and_op, dot_op::or_op>, "barrier takes op_and_op or op_or_op here");
   PTXGEN_NEEDS_SM35_PTX600("barrier.red.aligned.pred", true);

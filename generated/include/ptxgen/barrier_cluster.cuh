@@ -6,7 +6,7 @@
 #ifndef PTXGEN_BARRIER_CLUSTER_CUH
 #define PTXGEN_BARRIER_CLUSTER_CUH
 
-#include "detail/tags.cuh"
+#include "detail/tags/sem.cuh"
 
 #define PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_BARRIER_CLUSTER_ARRIVE_ALIGNED (PTXGEN_SM >= 90)
@@ -36,7 +36,7 @@ namespace ptxgen {
 ///     barrier.cluster.arrive;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_arrive() {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive", true);
   asm volatile("barrier.cluster.arrive;" : : : "memory");
@@ -48,7 +48,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive() {
 ///       sem: .release .relaxed
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_arrive(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "barrier.cluster takes sem_relaxed or sem_release here");
@@ -64,7 +64,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive(sem_t<Sem>) {
 ///     barrier.cluster.arrive.aligned;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_arrive_aligned() {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.arrive.aligned", true);
   asm volatile("barrier.cluster.arrive.aligned;" : : : "memory");
@@ -76,7 +76,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive_aligned() {
 ///       sem: .release .relaxed
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_arrive_aligned(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "barrier.cluster takes sem_relaxed or sem_release here");
@@ -92,7 +92,7 @@ PTXGEN_DEVICE void barrier_cluster_arrive_aligned(sem_t<Sem>) {
 ///     barrier.cluster.wait;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_wait() {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait", true);
   asm volatile("barrier.cluster.wait;" : : : "memory");
@@ -103,7 +103,7 @@ PTXGEN_DEVICE void barrier_cluster_wait() {
 ///     barrier.cluster.wait.acquire;
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_wait(sem_t<Sem>) {
   static_assert(Sem == dot_sem::acquire, "barrier.cluster takes sem_acquire here");
   PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire", true);
@@ -115,7 +115,7 @@ PTXGEN_DEVICE void barrier_cluster_wait(sem_t<Sem>) {
 ///     barrier.cluster.wait.aligned;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_wait_aligned() {
   PTXGEN_NEEDS_SM90_PTX780("barrier.cluster.wait.aligned", true);
   asm volatile("barrier.cluster.wait.aligned;" : : : "memory");
@@ -126,7 +126,7 @@ PTXGEN_DEVICE void barrier_cluster_wait_aligned() {
 ///     barrier.cluster.wait.acquire.aligned;
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void barrier_cluster_wait_aligned(sem_t<Sem>) {
   static_assert(Sem == dot_sem::acquire, "barrier.cluster takes sem_acquire here");
   PTXGEN_NEEDS_SM90_PTX800("barrier.cluster.wait.acquire.aligned", true);

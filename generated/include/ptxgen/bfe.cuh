@@ -25,26 +25,26 @@ namespace ptxgen {
 /// @param pos The field's lowest bit, from 0 to 255.
 /// @param len The field's length in bits, from 0 to 255.
 /// @return The field, moved down to bit 0.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType bfe(AType a, uint32_t pos, uint32_t len) {
-  if constexpr (detail::is_u32<AType>) {
+  if constexpr (detail::is<'u', 32, AType>) {
     uint32_t d;
     asm("bfe.u32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(pos), "r"(len));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType>) {
+  } else if constexpr (detail::is<'s', 32, AType>) {
     uint32_t d;
     asm("bfe.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(pos), "r"(len));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType>) {
+  } else if constexpr (detail::is<'u', 64, AType>) {
     uint64_t d;
     asm("bfe.u64 %0, %1, %2, %3;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "r"(pos), "r"(len));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType>) {
+  } else if constexpr (detail::is<'s', 64, AType>) {
     uint64_t d;
     asm("bfe.s64 %0, %1, %2, %3;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "r"(pos), "r"(len));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "bfe has no form with these operand types (a is u32, s32, u64 or s64); see `ptxgen show bfe`");
   }
 }

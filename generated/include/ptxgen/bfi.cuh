@@ -27,22 +27,22 @@ namespace ptxgen {
 /// @param pos The field's lowest bit, from 0 to 255.
 /// @param len The field's length in bits, from 0 to 255.
 /// @return `b` with the field replaced.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType bfi(AType a, BType b, uint32_t pos, uint32_t len) {
-  if constexpr (detail::is_b32<AType, BType>) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     uint32_t d;
     asm("bfi.b32 %0, %1, %2, %3, %4;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(pos), "r"(len));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b64<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     uint64_t d;
     asm("bfi.b64 %0, %1, %2, %3, %4;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(pos), "r"(len));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "bfi has no form with these operand types (a is any type of 4 or 8 bytes; b is any type of 4 or 8 bytes); see `ptxgen show bfi`");
   }
 }

@@ -24,26 +24,26 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The bit's position, or with `.shiftamt` its distance from the top; `0xffffffff` if there is none.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t bfind(AType a) {
-  if constexpr (detail::is_u32<AType>) {
+  if constexpr (detail::is<'u', 32, AType>) {
     uint32_t d;
     asm("bfind.u32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
     return d;
-  } else if constexpr (detail::is_s32<AType>) {
+  } else if constexpr (detail::is<'s', 32, AType>) {
     uint32_t d;
     asm("bfind.s32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
     return d;
-  } else if constexpr (detail::is_u64<AType>) {
+  } else if constexpr (detail::is<'u', 64, AType>) {
     uint32_t d;
     asm("bfind.u64 %0, %1;" : "=r"(d) : "l"(detail::to<uint64_t>(a)));
     return d;
-  } else if constexpr (detail::is_s64<AType>) {
+  } else if constexpr (detail::is<'s', 64, AType>) {
     uint32_t d;
     asm("bfind.s64 %0, %1;" : "=r"(d) : "l"(detail::to<uint64_t>(a)));
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "bfind has no form with these operand types (a is u32, s32, u64 or s64); see `ptxgen show bfind`");
   }
 }
@@ -56,26 +56,26 @@ PTXGEN_DEVICE uint32_t bfind(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The bit's position, or with `.shiftamt` its distance from the top; `0xffffffff` if there is none.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t bfind_shiftamt(AType a) {
-  if constexpr (detail::is_u32<AType>) {
+  if constexpr (detail::is<'u', 32, AType>) {
     uint32_t d;
     asm("bfind.shiftamt.u32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
     return d;
-  } else if constexpr (detail::is_s32<AType>) {
+  } else if constexpr (detail::is<'s', 32, AType>) {
     uint32_t d;
     asm("bfind.shiftamt.s32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
     return d;
-  } else if constexpr (detail::is_u64<AType>) {
+  } else if constexpr (detail::is<'u', 64, AType>) {
     uint32_t d;
     asm("bfind.shiftamt.u64 %0, %1;" : "=r"(d) : "l"(detail::to<uint64_t>(a)));
     return d;
-  } else if constexpr (detail::is_s64<AType>) {
+  } else if constexpr (detail::is<'s', 64, AType>) {
     uint32_t d;
     asm("bfind.shiftamt.s64 %0, %1;" : "=r"(d) : "l"(detail::to<uint64_t>(a)));
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "bfind has no form with these operand types (a is u32, s32, u64 or s64); see `ptxgen show bfind`");
   }
 }

@@ -30,7 +30,7 @@ namespace ptxgen {
 /// @param pos Its lowest bit.
 /// @param len How many bits it has.
 /// @return The mask.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t bmsk_clamp(uint32_t pos, uint32_t len) {
   PTXGEN_NEEDS_SM70_PTX760("bmsk.clamp.b32", true);
   uint32_t d;
@@ -46,7 +46,7 @@ PTXGEN_DEVICE uint32_t bmsk_clamp(uint32_t pos, uint32_t len) {
 /// @param pos Its lowest bit.
 /// @param len How many bits it has.
 /// @return The mask.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t bmsk_wrap(uint32_t pos, uint32_t len) {
   PTXGEN_NEEDS_SM70_PTX760("bmsk.wrap.b32", true);
   uint32_t d;

@@ -20,18 +20,18 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The reversed value.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType brev(AType a) {
-  if constexpr (detail::is_b32<AType>) {
+  if constexpr (sizeof(AType) == 4) {
     uint32_t d;
     asm("brev.b32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b64<AType>) {
+  } else if constexpr (sizeof(AType) == 8) {
     uint64_t d;
     asm("brev.b64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "brev has no form with these operand types (a is any type of 4 or 8 bytes); see `ptxgen show brev`");
   }
 }

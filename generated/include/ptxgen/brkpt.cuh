@@ -19,7 +19,7 @@ namespace ptxgen {
 ///     brkpt;
 ///
 /// Needs any target.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void brkpt() {
   asm volatile("brkpt;" : : : "memory");
 }

@@ -4,7 +4,7 @@
 #ifndef PTXGEN_CLMAD_CUH
 #define PTXGEN_CLMAD_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_CLMAD_LO (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_CLMAD_HI (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
@@ -20,6 +20,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
+
 /// Multiplies without carries, and xors a third value into one half of the product.
 ///
 ///     clmad.lo.u64 d, a, b, c;
@@ -29,7 +31,7 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add without carries.
 /// @return The half of the product, xor `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t clmad_lo(uint64_t a, uint64_t b, uint64_t c) {
   PTXGEN_NEEDS_SM80_PTX930("clmad.lo.u64", true);
   uint64_t d;
@@ -46,13 +48,18 @@ PTXGEN_DEVICE uint64_t clmad_lo(uint64_t a, uint64_t b, uint64_t c) {
 /// @param b The second factor.
 /// @param c The value to add without carries.
 /// @return The half of the product, xor `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t clmad_hi(uint64_t a, uint64_t b, uint64_t c) {
   PTXGEN_NEEDS_SM80_PTX930("clmad.hi.u64", true);
   uint64_t d;
   asm("clmad.hi.u64 %0, %1, %2, %3;" : "=l"(d) : "l"(a), "l"(b), "l"(c));
   return d;
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_lo(Others&&...) { PTXGEN_NEEDS_SM80_PTX930("clmad", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t clmad_hi(Others&&...) { PTXGEN_NEEDS_SM80_PTX930("clmad", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -6,7 +6,7 @@
 #ifndef PTXGEN_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_CUH
 #define PTXGEN_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_IS_CANCELED (PTXGEN_SM >= 100)
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_QUERY_CANCEL_GET_FIRST_CTAID (PTXGEN_SM >= 100)
@@ -25,6 +25,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
 /// Tells whether a request of `clusterlaunchcontrol.try_cancel` succeeded.
 ///
 ///     clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 canceled, answer;
@@ -32,9 +34,9 @@ namespace ptxgen {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer The answer, loaded from shared memory.
 /// @return Whether a cluster was canceled.
-template <class AnswerType, bool Host = PTXGEN_HOST_PASS>
+template <class AnswerType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answer) {
-  static_assert(detail::is_b128<AnswerType>,
+  static_assert(sizeof(AnswerType) == 16,
     "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.is_canceled.pred.b128", true);
   uint32_t canceled;
@@ -59,11 +61,11 @@ PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answ
 /// Needs sm_100 or later with PTX 8.6.
 /// @param indexes That block's x, y and z, then an unspecified value.
 /// @param answer The answer, loaded from shared memory.
-template <class IndexesType, class AnswerType, bool Host = PTXGEN_HOST_PASS>
+template <class IndexesType, class AnswerType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType (&indexes)[4], AnswerType answer) {
-  static_assert(detail::is_b32<IndexesType>,
+  static_assert(sizeof(IndexesType) == 4,
     "clusterlaunchcontrol.query_cancel: indexes must be any type of 4 bytes");
-  static_assert(detail::is_b128<AnswerType>,
+  static_assert(sizeof(AnswerType) == 16,
     "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128", true);
   detail::registers<uint32_t, 4> indexes_reg;
@@ -79,6 +81,11 @@ PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType
   detail::assign(indexes, indexes_reg);
 }
 
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool clusterlaunchcontrol_query_cancel_is_canceled(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel", true); }
+#endif
+
 /// Gives one coordinate of the canceled cluster's first block.
 ///
 ///     clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 index, answer;
@@ -86,9 +93,9 @@ PTXGEN_DEVICE void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer The answer, loaded from shared memory.
 /// @return That block's index along the axis.
-template <class Result = uint32_t, class AnswerType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AnswerType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerType answer) {
-  static_assert(detail::is_b128<AnswerType>,
+  static_assert(sizeof(AnswerType) == 16,
     "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128", true);
@@ -112,9 +119,9 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerT
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer The answer, loaded from shared memory.
 /// @return That block's index along the axis.
-template <class Result = uint32_t, class AnswerType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AnswerType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerType answer) {
-  static_assert(detail::is_b128<AnswerType>,
+  static_assert(sizeof(AnswerType) == 16,
     "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::y.b32.b128", true);
@@ -138,9 +145,9 @@ PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerT
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer The answer, loaded from shared memory.
 /// @return That block's index along the axis.
-template <class Result = uint32_t, class AnswerType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AnswerType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(AnswerType answer) {
-  static_assert(detail::is_b128<AnswerType>,
+  static_assert(sizeof(AnswerType) == 16,
     "clusterlaunchcontrol.query_cancel: answer must be any type of 16 bytes");
   static_assert(sizeof(Result) == 4, "clusterlaunchcontrol.query_cancel: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.query_cancel.get_first_ctaid::z.b32.b128", true);

@@ -12,7 +12,9 @@
 #ifndef PTXGEN_CLUSTERLAUNCHCONTROL_TRY_CANCEL_CUH
 #define PTXGEN_CLUSTERLAUNCHCONTROL_TRY_CANCEL_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL (PTXGEN_SM >= 100)
 #define PTXGEN_HAS_CLUSTERLAUNCHCONTROL_TRY_CANCEL_MULTICAST (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -35,6 +37,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
 /// Asks to cancel a cluster of the grid that has not started, so that the caller can do its work.
 ///
 ///     clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128 [answer], [barrier];
@@ -42,11 +46,9 @@ namespace ptxgen {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer Where the answer goes, aligned to 16 bytes.
 /// @param barrier The barrier, which must expect 16 bytes.
-template <
-  class AnswerPtr, detail::if_address<AnswerPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AnswerPtr, class BarrierPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr barrier) {
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
     "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
@@ -66,13 +68,11 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr 
 /// Needs sm_100 or later with PTX 8.6.
 /// @param answer Where the answer goes, aligned to 16 bytes.
 /// @param barrier The barrier, which must expect 16 bytes.
-template <
-  class AnswerPtr, detail::if_address<AnswerPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AnswerPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
     "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
@@ -90,10 +90,16 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr ans
       : "l"(detail::as_generic(answer)), "l"(detail::as_generic(barrier))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see `ptxgen show clusterlaunchcontrol.try_cancel`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("clusterlaunchcontrol.try_cancel", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 /// Asks to cancel a cluster of the grid that has not started, so that the caller can do its work.
 ///
@@ -102,11 +108,9 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr ans
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param answer Where the answer goes, aligned to 16 bytes.
 /// @param barrier The barrier, which must expect 16 bytes.
-template <
-  class AnswerPtr, detail::if_address<AnswerPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AnswerPtr, class BarrierPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, BarrierPtr barrier) {
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
     "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
@@ -126,13 +130,11 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, B
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param answer Where the answer goes, aligned to 16 bytes.
 /// @param barrier The barrier, which must expect 16 bytes.
-template <
-  class AnswerPtr, detail::if_address<AnswerPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AnswerPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, AnswerPtr answer, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "clusterlaunchcontrol.try_cancel takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "clusterlaunchcontrol.try_cancel: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AnswerPtr>,
     "clusterlaunchcontrol.try_cancel writes through answer, which points to const");
@@ -150,10 +152,14 @@ PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, Ans
       : "l"(detail::as_generic(answer)), "l"(detail::as_generic(barrier))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "clusterlaunchcontrol.try_cancel has no form with these modifiers and operand types; see `ptxgen show clusterlaunchcontrol.try_cancel`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void clusterlaunchcontrol_try_cancel_multicast(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("clusterlaunchcontrol.try_cancel", true); }
+#endif
 
 } // namespace ptxgen
 #endif

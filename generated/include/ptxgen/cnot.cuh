@@ -20,22 +20,22 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The bit pattern 1 or 0.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cnot(AType a) {
-  if constexpr (detail::is_b16<AType>) {
+  if constexpr (sizeof(AType) == 2) {
     uint16_t d;
     asm("cnot.b16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b32<AType>) {
+  } else if constexpr (sizeof(AType) == 4) {
     uint32_t d;
     asm("cnot.b32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b64<AType>) {
+  } else if constexpr (sizeof(AType) == 8) {
     uint64_t d;
     asm("cnot.b64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cnot has no form with these operand types (a is any type of 2, 4 or 8 bytes); see `ptxgen show cnot`");
   }
 }

@@ -23,20 +23,20 @@ namespace ptxgen {
 /// @param sign The value that gives the sign.
 /// @param magnitude The value that gives all other bits.
 /// @return The magnitude of `magnitude` with the sign of `sign`.
-template <class SignType, class MagnitudeType, bool Host = PTXGEN_HOST_PASS>
+template <class SignType, class MagnitudeType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE SignType copysign(SignType sign, MagnitudeType magnitude) {
-  if constexpr (detail::is_f32<SignType, MagnitudeType>) {
+  if constexpr (detail::is<'f', 32, SignType, MagnitudeType>) {
     float d;
     asm("copysign.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(sign)), "f"(detail::to<float>(magnitude)));
     return detail::to<SignType>(d);
-  } else if constexpr (detail::is_f64<SignType, MagnitudeType>) {
+  } else if constexpr (detail::is<'f', 64, SignType, MagnitudeType>) {
     double d;
     asm("copysign.f64 %0, %1, %2;"
       : "=d"(d)
       : "d"(detail::to<double>(sign)), "d"(detail::to<double>(magnitude)));
     return detail::to<SignType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "copysign has no form with these operand types (sign is f32 or f64; magnitude is f32 or f64); see `ptxgen show copysign`");
   }
 }

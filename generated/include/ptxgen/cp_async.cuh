@@ -11,7 +11,11 @@
 #ifndef PTXGEN_CP_ASYNC_CUH
 #define PTXGEN_CP_ASYNC_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/constants.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/prefetch_size.cuh"
+#include "detail/tags/cop.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_CA (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_CP_ASYNC_CA_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -58,8 +62,7 @@ namespace ptxgen {
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
@@ -94,7 +97,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 /// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
 template <
   int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, detail::if_no_tag<ValidType> = 0,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
@@ -103,7 +106,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.ca.shared.global", true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  if constexpr (detail::is_i32<ValidType>) {
+  if constexpr (detail::is<'i', 32, ValidType>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
@@ -115,7 +118,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
     PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_pred<ValidType>) {
+  } else if constexpr (detail::is<'p', 8, ValidType>) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -134,7 +137,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
@@ -150,8 +153,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 /// @param size How many bytes are written.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  int SizeImm, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, uint64_t policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -187,7 +189,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   int SizeImm, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, uint64_t policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -196,7 +198,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
   PTXGEN_NEEDS_SM80_PTX740("cp.async.ca.shared.global.L2::cache_hint", true);
-  if constexpr (detail::is_i32<ValidType>) {
+  if constexpr (detail::is<'i', 32, ValidType>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
       :
@@ -208,7 +210,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
     PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_pred<ValidType>) {
+  } else if constexpr (detail::is<'p', 8, ValidType>) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.ca.shared.global.L2::cache_hint with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -227,7 +229,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
@@ -244,8 +246,8 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -273,7 +275,7 @@ PTXGEN_DEVICE void cp_async(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
   }
 }
 
@@ -295,7 +297,8 @@ PTXGEN_DEVICE void cp_async(
 /// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class ValidType,
-  detail::if_no_tag<ValidType> = 0, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_no_tag<ValidType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -308,7 +311,7 @@ PTXGEN_DEVICE void cp_async(
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.shared.global", true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  if constexpr (detail::is_i32<ValidType> && CopHint == dot_cop::ca) {
+  if constexpr (detail::is<'i', 32, ValidType> && CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
@@ -316,7 +319,7 @@ PTXGEN_DEVICE void cp_async(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is_i32<ValidType> && CopHint == dot_cop::cg) {
+  } else if constexpr (detail::is<'i', 32, ValidType> && CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
@@ -324,7 +327,7 @@ PTXGEN_DEVICE void cp_async(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is_pred<ValidType> && CopHint == dot_cop::ca) {
+  } else if constexpr (detail::is<'p', 8, ValidType> && CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async");
@@ -338,7 +341,7 @@ PTXGEN_DEVICE void cp_async(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is_pred<ValidType> && CopHint == dot_cop::cg) {
+  } else if constexpr (detail::is<'p', 8, ValidType> && CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
     PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async");
@@ -353,7 +356,7 @@ PTXGEN_DEVICE void cp_async(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
@@ -371,8 +374,8 @@ PTXGEN_DEVICE void cp_async(
 /// @param size How many bytes are written.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -399,7 +402,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "l"(policy), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
+    static_assert(detail::never<Lazy>, "cp.async has no form with these modifiers; see `ptxgen show cp.async`");
   }
 }
 
@@ -422,7 +425,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, dot_space To, dot_space From, class ValidType,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid,
   uint64_t policy, Hints...) {
@@ -435,7 +438,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
   static_assert(detail::in<CopHint, dot_cop::ca, dot_cop::cg>, "cp.async takes cop_ca or cop_cg here");
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("cp.async.shared.global.L2::cache_hint", true);
-  if constexpr (detail::is_i32<ValidType> && CopHint == dot_cop::ca) {
+  if constexpr (detail::is<'i', 32, ValidType> && CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.ca.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
@@ -443,7 +446,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is_i32<ValidType> && CopHint == dot_cop::cg) {
+  } else if constexpr (detail::is<'i', 32, ValidType> && CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
     PTXGEN_NEEDS_SPLICING("cp.async");
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
@@ -451,7 +454,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is_pred<ValidType> && CopHint == dot_cop::ca) {
+  } else if constexpr (detail::is<'p', 8, ValidType> && CopHint == dot_cop::ca) {
     static_assert(SizeImm == 4 || SizeImm == 8 || SizeImm == 16, "cp.async: size must be 4, 8 or 16");
     PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async");
@@ -465,7 +468,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "r"(detail::as_shared(dst)), "l"(src), "n"(SizeImm), "r"(detail::to<uint32_t>(valid)), "l"(policy),
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
-  } else if constexpr (detail::is_pred<ValidType> && CopHint == dot_cop::cg) {
+  } else if constexpr (detail::is<'p', 8, ValidType> && CopHint == dot_cop::cg) {
     static_assert(SizeImm == 16, "cp.async: size must be 16");
     PTXGEN_NEEDS_SM80_PTX750("cp.async.shared.global.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SPLICING("cp.async");
@@ -480,7 +483,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
@@ -495,8 +498,8 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
 /// @param src The bytes, aligned to `size`.
 /// @param size How many bytes are written.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/ = {}, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
@@ -531,7 +534,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 /// @param valid How many bytes are read, at most `size`; or, as a `bool`, whether to read none.
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, detail::if_no_tag<ValidType> = 0,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<PrefetchSizeHint>,
@@ -540,7 +543,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.cg.shared.global", true);
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
-  if constexpr (detail::is_i32<ValidType>) {
+  if constexpr (detail::is<'i', 32, ValidType>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global%4 [%0], [%1], %2, %3;", 4, PrefetchSizeHint)
       :
@@ -552,7 +555,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
     PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_pred<ValidType>) {
+  } else if constexpr (detail::is<'p', 8, ValidType>) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -571,7 +574,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
@@ -587,8 +590,8 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 /// @param size How many bytes are written.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  int SizeImm = 16, class DstPtr, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, uint64_t policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -624,7 +627,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   int SizeImm = 16, class DstPtr, detail::if_address<DstPtr> = 0, class ValidType, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   DstPtr dst, const void* src, n32_t<SizeImm> /*size*/, ValidType valid, uint64_t policy, Hints...) {
   constexpr auto PrefetchSizeHint = detail::hint<dot_prefetch_size, Hints::value...>();
@@ -633,7 +636,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
   static_assert(detail::is_writable<DstPtr>, "cp.async writes through dst, which points to const");
   static_assert(SizeImm == 16, "cp.async: size must be 16");
   PTXGEN_NEEDS_SM80_PTX740("cp.async.cg.shared.global.L2::cache_hint", true);
-  if constexpr (detail::is_i32<ValidType>) {
+  if constexpr (detail::is<'i', 32, ValidType>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.async.cg.shared.global.L2::cache_hint%5 [%0], [%1], %2, %3, %4;", 5, PrefetchSizeHint)
       :
@@ -645,7 +648,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
     PTXGEN_FORMS_B07B7D3B("cp.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_pred<ValidType>) {
+  } else if constexpr (detail::is<'p', 8, ValidType>) {
     PTXGEN_NEEDS_SM80_PTX750("cp.async.cg.shared.global.L2::cache_hint with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -664,7 +667,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }

@@ -17,7 +17,12 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_CUH
 #define PTXGEN_CP_ASYNC_BULK_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/report_mechanism.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -96,15 +101,15 @@ namespace ptxgen {
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -125,7 +130,7 @@ PTXGEN_DEVICE void cp_async_bulk(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
   }
 }
@@ -142,12 +147,12 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -171,14 +176,14 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint16_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -207,9 +212,8 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
-  detail::if_address<BarrierPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>, "cp.async.bulk takes sem_relaxed here");
@@ -217,7 +221,7 @@ PTXGEN_DEVICE void cp_async_bulk(
     "cp.async.bulk takes space_cluster or space_shared here");
   static_assert(detail::in<From, dot_space::global, dot_space::shared>,
     "cp.async.bulk takes space_global or space_shared here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -266,7 +270,7 @@ PTXGEN_DEVICE void cp_async_bulk(
       : "r"(detail::as_cluster(dst)), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_cluster(barrier))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
   }
 }
@@ -284,8 +288,8 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier) {
@@ -293,7 +297,7 @@ PTXGEN_DEVICE void cp_async_bulk(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -314,7 +318,7 @@ PTXGEN_DEVICE void cp_async_bulk(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk`");
   }
 }
@@ -332,14 +336,14 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+  dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint16_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -366,15 +370,15 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -396,7 +400,7 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param dst Where the bytes go, aligned to 16.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
-template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk takes space_shared here");
@@ -417,8 +421,7 @@ PTXGEN_DEVICE void cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr s
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
@@ -445,8 +448,7 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
-  detail::if_address<BarrierPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk(
   space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
   return ::ptxgen::cp_async_bulk(
@@ -466,13 +468,13 @@ PTXGEN_DEVICE void cp_async_bulk(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
   uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -498,14 +500,14 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -533,8 +535,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy) {
@@ -542,7 +544,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -585,7 +587,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.async.bulk`");
   }
 }
@@ -604,14 +606,14 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+  dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -639,15 +641,15 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -670,7 +672,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
@@ -693,8 +695,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param size How many bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
@@ -719,9 +720,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy) {
   return ::ptxgen::cp_async_bulk_L2_cache_hint(
@@ -742,8 +741,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint64_t policy) {
@@ -765,8 +764,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint64_t policy) {
@@ -774,6 +773,8 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<To>{}, space_t<From>{}, report_mechanism_t<dot_report_mechanism::none>{},
     dst, src, size, barrier, policy);
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 /// Begins to copy a run of bytes from global to shared memory.
 ///
@@ -785,14 +786,12 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint(
 /// @param size How many bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -816,14 +815,14 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -849,15 +848,15 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -884,15 +883,15 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -917,15 +916,13 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks,
   uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -951,14 +948,14 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_report_mechanism ReportMechanism,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -985,15 +982,15 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -1021,15 +1018,15 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::cluster, "cp.async.bulk takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -1043,6 +1040,13 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
     : "memory");
 }
 
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 920)
+
 /// Begins to copy a run of bytes, whose ends may lie outside the allocation, from global to shared memory.
 ///
 ///     cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [dst], [src], size, skip_first, skip_last, [barrier];
@@ -1054,15 +1058,13 @@ PTXGEN_DEVICE void cp_async_bulk_multicast_32b_L2_cache_hint(
 /// @param skip_first How many bytes at the start, up to 15, may lie outside the allocation. Their copies are undefined.
 /// @param skip_last The same at the end.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
   BarrierPtr barrier) {
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -1088,15 +1090,15 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
 /// @param skip_last The same at the end.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -1122,15 +1124,13 @@ PTXGEN_DEVICE void cp_async_bulk_ignore_oob(
 /// @param skip_last The same at the end.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
   BarrierPtr barrier, uint64_t policy) {
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -1157,15 +1157,15 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
   uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier, uint64_t policy) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::shared, "cp.async.bulk takes space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "cp.async.bulk writes through dst, which points to const");
   static_assert(detail::is_writable<BarrierPtr>,
@@ -1179,6 +1179,13 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
     : "memory");
 }
 
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_ignore_oob(Others&&...) { PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(Others&&...) { PTXGEN_NEEDS_SM90_PTX920("cp.async.bulk", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
 /// Begins to copy a run of bytes from shared to global memory.
 ///
 ///     cp.async.bulk.global.shared::cta.bulk_group.cp_mask [dst], [src], size, byte_mask;
@@ -1188,7 +1195,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_ignore_oob(
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
-template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
@@ -1211,8 +1218,7 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_cp_mask(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(Sem == dot_sem::relaxed, "cp.async.bulk takes sem_relaxed here");
@@ -1236,7 +1242,7 @@ PTXGEN_DEVICE void cp_async_bulk_cp_mask(
 /// @param size How many bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
-template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "cp.async.bulk takes space_global here");
@@ -1260,8 +1266,7 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
 /// @param policy The eviction policy, from `createpolicy`.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy,
   uint16_t byte_mask) {
@@ -1275,6 +1280,11 @@ PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "l"(policy), "h"(byte_mask), PTXGEN_TEXT(Scope)
     : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_L2_cache_hint_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -28,7 +28,7 @@ namespace ptxgen {
 ///     cp.async.bulk.commit_group;
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_commit_group() {
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.commit_group", true);
   asm volatile("cp.async.bulk.commit_group;" : : : "memory");

@@ -4,7 +4,9 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_PREFETCH_CUH
 #define PTXGEN_CP_ASYNC_BULK_PREFETCH_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_L2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -35,7 +37,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, uint32_t size) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global", true);
@@ -50,7 +52,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, ui
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64_t policy = 0x10f0000000000000) {
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.L2.global.L2::cache_hint", true);
   asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;"
@@ -59,6 +61,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64
     : "memory");
 }
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
 /// Asks for a run of global memory to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.L2.global.L2::evict_last [src], size;
@@ -66,7 +70,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch(const void* src, uint32_t size, uint64
 /// Needs sm_107f with PTX 9.4.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(const void* src, uint32_t size) {
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.L2.global.L2::evict_last", true);
   asm volatile("cp.async.bulk.prefetch.L2.global.L2::evict_last [%0], %1;"
@@ -74,6 +78,10 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(const void* src, uint32_
     : "l"(src), "r"(size)
     : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_L2_evict_last(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -6,7 +6,9 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_PREFETCH_TENSOR_CUH
 #define PTXGEN_CP_ASYNC_BULK_PREFETCH_TENSOR_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_ASYNC_BULK_PREFETCH_TENSOR_L2_EVICT_LAST_OVERRIDE (PTXGEN_SM_107F)
@@ -64,6 +66,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
 /// Asks for a box of a tensor to be brought into L2.
 ///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile.L2::evict_last [map, coords];
@@ -72,7 +76,7 @@ namespace ptxgen {
 /// Needs sm_107f with PTX 9.4.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -103,7 +107,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
       : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -117,7 +121,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -148,7 +152,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -162,12 +166,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, class SizesType, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType>,
-    "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
+  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::evict_last.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
@@ -190,14 +193,14 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <
   dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
+  static_assert(sizeof(StridesType) == 4,
     "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::evict_last.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -237,7 +240,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
         "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -249,7 +252,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
 /// Needs sm_107f with PTX 9.4.
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -268,7 +271,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -288,7 +291,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_over
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -311,7 +314,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
         "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -326,7 +329,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
@@ -350,7 +353,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -364,7 +367,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -387,7 +390,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
         "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -402,7 +405,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -426,7 +429,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -440,7 +443,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
   space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -463,7 +466,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
         "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -478,7 +481,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -502,52 +505,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
-  }
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile [map, coords];
-///       dim: .1d .2d .3d .4d .5d
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile", true);
-  if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile [%0, {%1}];"
-      :
-      : "l"(map), "r"(coords[0])
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile [%0, {%1, %2}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile [%0, {%1, %2, %3}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile [%0, {%1, %2, %3, %4}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile [%0, {%1, %2, %3, %4, %5}];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -560,7 +519,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -591,7 +550,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
       : "l"(map), "l"(base), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -605,12 +564,11 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, class SizesType, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType>,
-    "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
+  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.override::global_address.override::global_dim [%0, %1, {%2}, {%3}];"
@@ -633,14 +591,14 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 template <
   dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
+  static_assert(sizeof(StridesType) == 4,
     "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -680,27 +638,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
         "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [map, coords];
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
-  space_t<Space>, const void* map, const int32_t (&coords)[5]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4", true);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [%0, {%1, %2, %3, %4, %5}];"
-    :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
-    : "memory");
 }
 
 /// Asks for a box of a tensor to be brought into L2.
@@ -711,7 +651,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
@@ -724,43 +664,6 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col [map, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col [%0, {%1, %2, %3}], {%4};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [%0, {%1, %2, %3, %4}], {%5, %6};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1]), "h"(offsets[2])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
-  }
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col.override::global_address [map, base, coords], offsets;
 ///       dim: .3d .4d .5d
 ///
@@ -769,7 +672,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount]) {
@@ -793,45 +696,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
-  }
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w [map, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w [%0, {%1, %2, %3}], {%4, %5};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w [%0, {%1, %2, %3, %4}], {%5, %6};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -845,7 +711,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -869,44 +735,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
-  }
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128 [map, coords], offsets;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128 [%0, {%1, %2, %3}], {%4, %5};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4}], {%5, %6};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1])
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -921,7 +750,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2]) {
@@ -945,53 +774,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
         "h"(offsets[0]), "h"(offsets[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
-  }
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile.L2::cache_hint [map, coords], policy;
-///       dim: .1d .2d .3d .4d .5d
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint", true);
-  if constexpr (CoordsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint [%0, {%1}], %2;"
-      :
-      : "l"(map), "r"(coords[0]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint [%0, {%1, %2}], %3;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3}], %4;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3, %4}], %5;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], %6;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1005,7 +789,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   uint64_t policy = 0x10f0000000000000) {
@@ -1038,7 +822,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
         "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -1053,13 +837,12 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, class SizesType, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType>,
-    "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
+  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.prefetch.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], %4;"
@@ -1083,15 +866,15 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
 template <
   dot_space Space, class SizesType, int SizesCount, class StridesType, int StridesCount, class StridesHighType,
-  int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
   space_t<Space>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
   uint64_t policy = 0x10f0000000000000) {
   static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.async.bulk.prefetch.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
+  static_assert(sizeof(StridesType) == 4,
     "cp.async.bulk.prefetch.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
@@ -1132,28 +915,9 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
         "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint [map, coords], policy;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
-  space_t<Space>, const void* map, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint", true);
-  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], %6;"
-    :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
-    : "memory");
 }
 
 /// Asks for a box of a tensor to be brought into L2.
@@ -1165,7 +929,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5],
   uint64_t policy = 0x10f0000000000000) {
@@ -1180,45 +944,6 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(
 
 /// Asks for a box of a tensor to be brought into L2.
 ///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col.L2::cache_hint [map, coords], offsets, policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
-  uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint", true);
-  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3}], {%4}, %5;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8}, %9;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1]), "h"(offsets[2]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
-  }
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
 ///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col.L2::cache_hint.override::global_address [map, base, coords], offsets, policy;
 ///       dim: .3d .4d .5d
 ///
@@ -1228,7 +953,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000) {
@@ -1252,47 +977,8 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
         "h"(offsets[0]), "h"(offsets[1]), "h"(offsets[2]), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
-  }
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w.L2::cache_hint [map, coords], offsets, policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
-  uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7}, %8;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1307,7 +993,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
@@ -1332,46 +1018,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
         "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
-  }
-}
-
-/// Asks for a box of a tensor to be brought into L2.
-///
-///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128.L2::cache_hint [map, coords], offsets, policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
-/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
-/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
-  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
-  uint64_t policy = 0x10f0000000000000) {
-  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7}, %8;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
-        "h"(offsets[1]), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
@@ -1387,7 +1034,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
 /// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
-template <dot_space Space, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
   space_t<Space>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000) {
@@ -1412,10 +1059,398 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
         "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.prefetch.tensor", true); }
+#endif
+
+/// Asks for a box of a tensor to be brought into L2.
+///
+///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile [map, coords];
+///       dim: .1d .2d .3d .4d .5d
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
+  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount]) {
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile", true);
+  if constexpr (CoordsCount == 1) {
+    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile [%0, {%1}];"
+      :
+      : "l"(map), "r"(coords[0])
+      : "memory");
+  } else if constexpr (CoordsCount == 2) {
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile [%0, {%1, %2}];"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1])
+      : "memory");
+  } else if constexpr (CoordsCount == 3) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile [%0, {%1, %2, %3}];"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2])
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile [%0, {%1, %2, %3, %4}];"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3])
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile [%0, {%1, %2, %3, %4, %5}];"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+  }
+}
+
+/// Asks for a box of a tensor to be brought into L2.
+///
+///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col [map, coords], offsets;
+///       dim: .3d .4d .5d
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
+/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
+  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]) {
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col", true);
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col [%0, {%1, %2, %3}], {%4};"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0])
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [%0, {%1, %2, %3, %4}], {%5, %6};"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8};"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1]), "h"(offsets[2])
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+  }
+}
+
+/// Asks for a box of a tensor to be brought into L2.
+///
+///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.tile.L2::cache_hint [map, coords], policy;
+///       dim: .1d .2d .3d .4d .5d
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
+/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
+  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000) {
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.tile.L2::cache_hint", true);
+  if constexpr (CoordsCount == 1) {
+    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global.tile.L2::cache_hint [%0, {%1}], %2;"
+      :
+      : "l"(map), "r"(coords[0]), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 2) {
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile.L2::cache_hint [%0, {%1, %2}], %3;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 3) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3}], %4;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3, %4}], %5;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.tile.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], %6;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+  }
+}
+
+/// Asks for a box of a tensor to be brought into L2.
+///
+///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col.L2::cache_hint [map, coords], offsets, policy;
+///       dim: .3d .4d .5d
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
+/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
+template <dot_space Space, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
+  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
+  uint64_t policy = 0x10f0000000000000) {
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.prefetch.tensor.L2.global.im2col.L2::cache_hint", true);
+  if constexpr (CoordsCount == 3 && OffsetsCount == 1) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3}], {%4}, %5;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 4 && OffsetsCount == 2) {
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 5 && OffsetsCount == 3) {
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7, %8}, %9;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1]), "h"(offsets[2]), "l"(policy)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+  }
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
+/// Asks for a box of a tensor to be brought into L2.
+///
+///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [map, coords];
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(
+  space_t<Space>, const void* map, const int32_t (&coords)[5]) {
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4", true);
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4 [%0, {%1, %2, %3, %4, %5}];"
+    :
+    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4])
+    : "memory");
+}
+
+/// Asks for a box of a tensor to be brought into L2.
+///
+///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w [map, coords], offsets;
+///       dim: .3d .4d .5d
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
+/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
+  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w", true);
+  if constexpr (CoordsCount == 3) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w [%0, {%1, %2, %3}], {%4, %5};"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w [%0, {%1, %2, %3, %4}], {%5, %6};"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1])
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+  }
+}
+
+/// Asks for a box of a tensor to be brought into L2.
+///
+///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128 [map, coords], offsets;
+///       dim: .3d .4d .5d
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
+/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
+  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]) {
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128", true);
+  if constexpr (CoordsCount == 3) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128 [%0, {%1, %2, %3}], {%4, %5};"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1])
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4}], {%5, %6};"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1])
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128 [%0, {%1, %2, %3, %4, %5}], {%6, %7};"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1])
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+  }
+}
+
+/// Asks for a box of a tensor to be brought into L2.
+///
+///     cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint [map, coords], policy;
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
+/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(
+  space_t<Space>, const void* map, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000) {
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint", true);
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global.tile::gather4.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], %6;"
+    :
+    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "l"(policy)
+    : "memory");
+}
+
+/// Asks for a box of a tensor to be brought into L2.
+///
+///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w.L2::cache_hint [map, coords], offsets, policy;
+///       dim: .3d .4d .5d
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
+/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
+  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
+  uint64_t policy = 0x10f0000000000000) {
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w.L2::cache_hint", true);
+  if constexpr (CoordsCount == 3) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7}, %8;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+  }
+}
+
+/// Asks for a box of a tensor to be brought into L2.
+///
+///     cp.async.bulk.prefetch.tensor.<dim>.L2.global.im2col::w::128.L2::cache_hint [map, coords], offsets, policy;
+///       dim: .3d .4d .5d
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather, a column and four rows.
+/// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
+/// @param policy The eviction policy, from `createpolicy`. The default is that of `cuda::ptx`.
+template <dot_space Space, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
+  space_t<Space>, const void* map, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
+  uint64_t policy = 0x10f0000000000000) {
+  static_assert(Space == dot_space::global, "cp.async.bulk.prefetch.tensor takes space_global here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor.L2.global.im2col::w::128.L2::cache_hint", true);
+  if constexpr (CoordsCount == 3) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3}], {%4, %5}, %6;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "h"(offsets[0]), "h"(offsets[1]), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4}], {%5, %6}, %7;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("cp.async.bulk.prefetch.tensor.5d.L2.global.im2col::w::128.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], {%6, %7}, %8;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "h"(offsets[0]),
+        "h"(offsets[1]), "l"(policy)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+  }
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.prefetch.tensor", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -20,7 +20,11 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_TENSOR_CUH
 #define PTXGEN_CP_ASYNC_BULK_TENSOR_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/cta_group.cuh"
+#include "detail/tags/report_mechanism.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_ASYNC_BULK_TENSOR_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -131,16 +135,15 @@ namespace ptxgen {
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -316,7 +319,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -335,15 +338,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param barrier The barrier that is told of the bytes.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -449,7 +451,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -463,9 +465,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -498,7 +498,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
         "r"(detail::as_shared(src))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -515,8 +515,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
   return ::ptxgen::cp_async_bulk_tensor(
@@ -537,8 +537,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
@@ -560,7 +560,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   uint16_t blocks) {
@@ -583,7 +583,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks) {
@@ -607,16 +607,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 /// @param barrier The barrier that is told of the bytes.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -794,7 +793,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -814,15 +813,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -930,7 +928,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -945,9 +943,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -981,7 +977,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -999,8 +995,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   uint64_t policy) {
@@ -1023,8 +1019,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy) {
@@ -1047,7 +1043,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   uint16_t blocks, uint64_t policy) {
@@ -1071,456 +1067,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
   return ::ptxgen::cp_async_bulk_tensor_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, blocks, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster [dst], [map, coords], [barrier], blocks;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  uint16_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
-  asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks)
-    : "memory");
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group> [dst], [map, coords], [barrier], blocks;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, uint16_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks)
-      : "memory");
-  else
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks)
-      : "memory");
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier];
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
-  if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with these arguments", true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with these arguments", true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with these arguments", true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], blocks;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes [dst], [map, coords], [barrier];
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group> [dst], [map, coords], [barrier];
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  uint16_t blocks, uint64_t policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
-  asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy)
-    : "memory");
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy)
-      : "memory");
-  else
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy)
-      : "memory");
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy) {
-  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
-    "cp.async.bulk.tensor takes space_cluster or space_shared here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint", true);
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
-  if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
-        PTXGEN_TEXT(ReportMechanism)
-      : "memory");
-  } else if constexpr (To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
-      :
-      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
-    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
-    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
-      :
-      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
-  }
-}
-
-/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
-///
-///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
-///       cta_group: .cta_group::1 .cta_group::2
-///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-/// @param blocks One bit for the rank of each block that gets the data and the signal.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
-  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
-  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
-    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<DstPtr>,
-    "cp.async.bulk.tensor writes through dst, which points to const");
-  static_assert(detail::is_writable<BarrierPtr>,
-    "cp.async.bulk.tensor writes through barrier, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
-  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
-  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
-    :
-    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
-      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
-      PTXGEN_TEXT(ReportMechanism)
-    : "memory");
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint [dst], [map, coords], [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-  uint64_t policy) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
-    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
-}
-
-/// Begins to copy a box of a tensor from global to shared memory.
-///
-///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], policy;
-///       to: .shared::cta .shared::cluster
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param barrier The barrier that is told of the bytes.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
-  BarrierPtr barrier, uint64_t policy) {
-  return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
-    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
-    map, coords, barrier, policy);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -1538,9 +1091,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
@@ -1548,7 +1100,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -1664,7 +1216,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -1684,16 +1236,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], uint16_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -1764,7 +1315,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -1782,8 +1333,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount]) {
@@ -1806,8 +1357,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+  int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]) {
@@ -1830,7 +1381,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], uint16_t blocks) {
@@ -1854,7 +1405,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
@@ -1880,9 +1431,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
@@ -1890,7 +1440,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -2008,7 +1558,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -2029,16 +1579,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -2110,7 +1659,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -2129,8 +1678,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount, int OffsetsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], uint64_t policy) {
@@ -2154,8 +1703,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+  int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
@@ -2180,7 +1729,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy) {
@@ -2205,7 +1754,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount],
@@ -2213,6 +1762,523 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
   return ::ptxgen::cp_async_bulk_tensor_im2col_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks, policy);
+}
+
+/// Begins to copy a box of a tensor from shared to global memory.
+///
+///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs.bulk_group [map, coords], [src];
+///       dim: .3d .4d .5d
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
+  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group", true);
+  if constexpr (CoordsCount == 3) {
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src))
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+  }
+}
+
+/// Begins to copy a box of a tensor from shared to global memory.
+///
+///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [map, coords], [src], policy;
+///       dim: .3d .4d .5d
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param policy The eviction policy, from `createpolicy`.
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
+  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy) {
+  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint", true);
+  if constexpr (CoordsCount == 3) {
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 4) {
+    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        "l"(policy)
+      : "memory");
+  } else if constexpr (CoordsCount == 5) {
+    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), "l"(policy)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+  }
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
+/// Begins to copy a box of a tensor from global to shared memory.
+///
+///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster [dst], [map, coords], [barrier], blocks;
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+/// @param blocks One bit for the rank of each block that gets the data and the signal.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
+  dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+  uint16_t blocks) {
+  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
+    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>,
+    "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>,
+    "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
+  asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
+    :
+    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks)
+    : "memory");
+}
+
+/// Begins to copy a box of a tensor from global to shared memory.
+///
+///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group> [dst], [map, coords], [barrier], blocks;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+/// @param blocks One bit for the rank of each block that gets the data and the signal.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
+  dot_space From, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+  BarrierPtr barrier, uint16_t blocks) {
+  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
+    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>,
+    "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>,
+    "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks)
+      : "memory");
+  else
+    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;"
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks)
+      : "memory");
+}
+
+/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+///
+///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier];
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
+///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+template <
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+  const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
+  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
+    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
+    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>,
+    "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>,
+    "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with these arguments", true);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with these arguments", true);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8%9 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes with these arguments", true);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%8 [%0], [%1, {%2, %3, %4, %5, %6}], [%7];", 8, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+  }
+}
+
+/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+///
+///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism> [dst], [map, coords], [barrier], blocks;
+///       cta_group: .cta_group::1 .cta_group::2
+///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+/// @param blocks One bit for the rank of each block that gets the data and the signal.
+template <
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks) {
+  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
+    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>,
+    "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>,
+    "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%9%10 [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
+    :
+    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(ReportMechanism)
+    : "memory");
+}
+
+/// Begins to copy a box of a tensor from global to shared memory.
+///
+///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes [dst], [map, coords], [barrier];
+///       to: .shared::cta .shared::cluster
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier) {
+  return ::ptxgen::cp_async_bulk_tensor_tile_gather4(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier);
+}
+
+/// Begins to copy a box of a tensor from global to shared memory.
+///
+///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group> [dst], [map, coords], [barrier];
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+template <
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+  BarrierPtr barrier) {
+  return ::ptxgen::cp_async_bulk_tensor_tile_gather4(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier);
+}
+
+/// Begins to copy a box of a tensor from global to shared memory.
+///
+///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+/// @param blocks One bit for the rank of each block that gets the data and the signal.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
+  dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+  uint16_t blocks, uint64_t policy) {
+  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
+    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>,
+    "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>,
+    "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
+  asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
+    :
+    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy)
+    : "memory");
+}
+
+/// Begins to copy a box of a tensor from global to shared memory.
+///
+///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+/// @param blocks One bit for the rank of each block that gets the data and the signal.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
+  dot_space From, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+  BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
+  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
+    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>,
+    "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>,
+    "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::1.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy)
+      : "memory");
+  else
+    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.cta_group::2.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;"
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy)
+      : "memory");
+}
+
+/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+///
+///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], policy;
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
+///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy) {
+  static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
+    "cp.async.bulk.tensor takes space_cluster or space_shared here");
+  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
+    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>,
+    "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>,
+    "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint", true);
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with mbarrier_report_disabled, mbarrier_report_valid_per_16bytes_80000000, mbarrier_report_valid_per_16bytes_8000, mbarrier_report_valid_per_16bytes_80, mbarrier_report_valid_per_16bytes_8 or mbarrier_report_valid_per_element_ff", ReportMechanism != dot_report_mechanism::none);
+  if constexpr (To == dot_space::shared && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (To == dot_space::cluster && CtaGroup != dot_cta_group::none && ReportMechanism != dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9%10.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup, ReportMechanism)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup),
+        PTXGEN_TEXT(ReportMechanism)
+      : "memory");
+  } else if constexpr (To == dot_space::shared && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with cta_group_1 or cta_group_2", CtaGroup != dot_cta_group::none);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
+      :
+      : "r"(detail::as_shared(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_shared(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else if constexpr (To == dot_space::cluster && ReportMechanism == dot_report_mechanism::none) {
+    PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint with these arguments", true);
+    PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+    asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes%9.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8;", 9, CtaGroup)
+      :
+      : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+        "r"(coords[4]), "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+  }
+}
+
+/// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
+///
+///     cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.<cta_group>.<report_mechanism>.L2::cache_hint [dst], [map, coords], [barrier], blocks, policy;
+///       cta_group: .cta_group::1 .cta_group::2
+///       report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff .mbarrier::report::validity::per_16bytes::80000000 .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80 .mbarrier::report::validity::per_16bytes::8
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+/// @param blocks One bit for the rank of each block that gets the data and the signal.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+  const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks, uint64_t policy) {
+  static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
+  static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
+    "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<DstPtr>,
+    "cp.async.bulk.tensor writes through dst, which points to const");
+  static_assert(detail::is_writable<BarrierPtr>,
+    "cp.async.bulk.tensor writes through barrier, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint", true);
+  PTXGEN_NEEDS_SPLICING("cp.async.bulk.tensor");
+  asm volatile(PTXGEN_SPLICE("cp.async.bulk.tensor.2d.shared::cluster.global.tile::gather4.mbarrier::complete_tx::bytes.multicast::cluster%10%11.L2::cache_hint [%0], [%1, {%2, %3, %4, %5, %6}], [%7], %8, %9;", 10, CtaGroup, ReportMechanism)
+    :
+    : "r"(detail::as_cluster(dst)), "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]),
+      "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup),
+      PTXGEN_TEXT(ReportMechanism)
+    : "memory");
+}
+
+/// Begins to copy a box of a tensor from global to shared memory.
+///
+///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.L2::cache_hint [dst], [map, coords], [barrier], policy;
+///       to: .shared::cta .shared::cluster
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+/// @param policy The eviction policy, from `createpolicy`.
+template <class DstPtr, class BarrierPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+  uint64_t policy) {
+  return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<dot_cta_group::none>{},
+    report_mechanism_t<dot_report_mechanism::none>{}, dst, map, coords, barrier, policy);
+}
+
+/// Begins to copy a box of a tensor from global to shared memory.
+///
+///     cp.async.bulk.tensor.2d.<to>.global.tile::gather4.mbarrier::complete_tx::bytes.<cta_group>.L2::cache_hint [dst], [map, coords], [barrier], policy;
+///       to: .shared::cta .shared::cluster
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param dst Where the box goes, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param barrier The barrier that is told of the bytes.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+  space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+  BarrierPtr barrier, uint64_t policy) {
+  return ::ptxgen::cp_async_bulk_tensor_tile_gather4_L2_cache_hint(
+    space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
+    map, coords, barrier, policy);
 }
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
@@ -2230,16 +2296,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -2350,7 +2415,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -2370,16 +2435,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
   uint16_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -2434,7 +2498,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -2452,8 +2516,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2]) {
@@ -2476,8 +2540,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
@@ -2500,7 +2564,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint16_t blocks) {
@@ -2524,7 +2588,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks) {
@@ -2549,9 +2613,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
@@ -2559,7 +2622,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -2672,7 +2735,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -2693,16 +2756,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
   uint16_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -2759,7 +2821,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -2778,8 +2840,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint64_t policy) {
@@ -2803,8 +2865,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy) {
@@ -2828,7 +2890,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy) {
@@ -2853,7 +2915,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks,
@@ -2862,6 +2924,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks, policy);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100_PTX860("cp.async.bulk.tensor", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -2878,16 +2949,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -2986,7 +3056,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), "h"(offsets[0]), "h"(offsets[1]), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -3006,16 +3076,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
   uint16_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -3070,7 +3139,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -3088,8 +3157,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2]) {
@@ -3112,8 +3181,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]) {
@@ -3136,7 +3205,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint16_t blocks) {
@@ -3160,7 +3229,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks) {
@@ -3185,9 +3254,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
@@ -3195,7 +3263,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -3296,7 +3364,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -3317,16 +3385,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
   uint16_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -3383,7 +3450,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -3402,8 +3469,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint64_t policy) {
@@ -3427,8 +3494,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup, int CoordsCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy) {
@@ -3452,7 +3519,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy) {
@@ -3477,7 +3544,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  dot_space From, dot_cta_group CtaGroup, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst, const void* map,
   const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks,
@@ -3486,6 +3553,58 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
     space_t<To>{}, space_t<From>{}, cta_group_t<CtaGroup>{}, report_mechanism_t<dot_report_mechanism::none>{}, dst,
     map, coords, barrier, offsets, blocks, policy);
 }
+
+/// Begins to copy a box of a tensor from shared to global memory.
+///
+///     cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [map, coords], [src];
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
+template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
+  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src) {
+  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group", true);
+  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
+    :
+    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+      "r"(detail::as_shared(src))
+    : "memory");
+}
+
+/// Begins to copy a box of a tensor from shared to global memory.
+///
+///     cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint [map, coords], [src], policy;
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
+/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param policy The eviction policy, from `createpolicy`.
+template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
+  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy) {
+  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint", true);
+  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
+    :
+    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+      "r"(detail::as_shared(src)), "l"(policy)
+    : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 /// Begins to load a box of a tensor, and can report a pattern in the data to a barrier of `layout_v1`.
 ///
@@ -3502,16 +3621,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -3591,7 +3709,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -3613,15 +3731,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
   dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType>, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -3645,7 +3763,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -3667,13 +3785,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
   dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -3718,7 +3836,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -3741,9 +3859,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
+  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[SizesCount],
@@ -3752,10 +3870,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -3861,7 +3979,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(coords[4]), "r"(detail::as_cluster(barrier)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -3876,9 +3994,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -3912,7 +4028,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(detail::as_shared(src))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -3927,15 +4043,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 /// @param sizes Replace the map's extents, in the low 8 bits of each. All coordinates must then be 0.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  static_assert(detail::is_b16<SizesType>, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
+  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], [%4];"
@@ -3959,16 +4073,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <
   class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override(
   space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
+  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -4008,7 +4122,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
         "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -4029,16 +4143,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
 /// @param barrier The barrier that is told of the bytes.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -4120,7 +4233,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -4143,7 +4256,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
   dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
@@ -4151,8 +4264,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType>, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -4176,7 +4289,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(detail::as_cluster(barrier)), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -4199,14 +4312,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 template <
   class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
   dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks,
   uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -4253,7 +4366,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -4277,9 +4390,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
+  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[SizesCount],
@@ -4288,10 +4401,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -4403,7 +4516,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -4419,9 +4532,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
   uint64_t policy) {
@@ -4457,7 +4568,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -4473,15 +4584,13 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1], SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  static_assert(detail::is_b16<SizesType>, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
+  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim [%0, %1, {%2}, {%3}], [%4], %5;"
@@ -4506,16 +4615,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 /// @param policy The eviction policy, from `createpolicy`.
 template <
   class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
   SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
   static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
+  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor.global.shared::cta.tile.bulk_group.L2::cache_hint.override::global_address.override::global_dim_stride", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -4558,7 +4667,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
         "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -4577,15 +4686,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -4629,7 +4737,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -4649,15 +4757,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
 /// @param barrier The barrier that is told of the bytes.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -4702,7 +4809,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -4722,17 +4829,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
 /// @param barrier The barrier that is told of the bytes.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
   uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType>, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -4766,9 +4872,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
 /// @param barrier The barrier that is told of the bytes.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
+  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[SizesCount],
@@ -4776,10 +4882,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
   BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -4841,7 +4947,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -4861,15 +4967,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -4915,7 +5020,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -4936,16 +5041,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
   uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -4992,7 +5096,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -5013,17 +5117,16 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier,
   uint32_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType>, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(sizeof(SizesType) == 2, "cp.async.bulk.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5059,9 +5162,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType, int SizesCount,
-  class StridesType, int StridesCount, class StridesHighType, int CoordsCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, class SizesType, int SizesCount, class StridesType, int StridesCount,
+  class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const SizesType (&sizes)[SizesCount],
@@ -5069,10 +5172,10 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
   BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(sizeof(StridesType) == 4, "cp.async.bulk.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5136,7 +5239,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -5155,15 +5258,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param barrier The barrier that is told of the bytes.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5187,7 +5290,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -5206,14 +5309,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
 /// @param barrier The barrier that is told of the bytes.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5244,15 +5347,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(
 /// @param barrier The barrier that is told of the bytes.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy) {
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5276,7 +5379,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
         PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types; see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -5296,15 +5399,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
   uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5333,14 +5436,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5370,14 +5473,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(
 /// @param barrier The barrier that is told of the bytes.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5407,14 +5510,14 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5445,15 +5548,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks,
   uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5485,9 +5588,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_c
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
@@ -5495,7 +5597,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5549,7 +5651,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         "h"(offsets[2]), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -5570,16 +5672,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], uint16_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5611,7 +5712,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
         "h"(offsets[2]), "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -5633,9 +5734,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
@@ -5643,7 +5743,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5699,7 +5799,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         "h"(offsets[2]), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -5721,16 +5821,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5764,7 +5863,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
         "h"(offsets[2]), "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -5785,9 +5884,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
@@ -5795,7 +5893,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5851,7 +5949,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -5872,16 +5970,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint16_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -5913,7 +6010,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
         "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -5935,9 +6032,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
@@ -5945,7 +6041,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6001,7 +6097,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6023,16 +6119,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6064,7 +6159,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
         "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6085,9 +6180,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
 /// @param barrier The barrier that is told of the bytes.
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
@@ -6095,7 +6189,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6151,7 +6245,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6172,16 +6266,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint16_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6213,7 +6306,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
         "h"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6235,9 +6328,8 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
@@ -6245,7 +6337,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   static_assert(detail::in<To, dot_space::cluster, dot_space::shared>,
     "cp.async.bulk.tensor takes space_cluster or space_shared here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6301,7 +6393,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6323,16 +6415,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6366,7 +6457,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
         "h"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6386,16 +6477,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6427,7 +6517,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
         "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6448,16 +6538,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6489,7 +6578,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
         "h"(offsets[2]), "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6510,16 +6599,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6551,7 +6639,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
         "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6573,16 +6661,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, int OffsetsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6616,7 +6703,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
         "h"(offsets[2]), "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6636,16 +6723,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
   uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6677,7 +6763,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6698,16 +6784,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6739,7 +6824,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
         "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6760,16 +6845,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
   uint32_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6801,7 +6885,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6823,16 +6907,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6866,7 +6949,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
         "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6886,16 +6969,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
   uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6927,7 +7009,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
         PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -6948,16 +7030,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
 /// @param offsets The filter's offsets in W, H and D; in the `::w` modes, the halo and the offset in W.
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint32_t blocks) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -6989,7 +7070,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
         "r"(blocks), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -7010,16 +7091,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
   uint32_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -7051,7 +7131,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
         "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -7073,16 +7153,15 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
 /// @param blocks One bit for the rank of each block that gets the data and the signal.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_space To,
-  dot_space From, dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarrierPtr, dot_space To, dot_space From, dot_cta_group CtaGroup,
+  dot_report_mechanism ReportMechanism, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(
   space_t<To>, space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
   const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
   const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy) {
   static_assert(To == dot_space::cluster, "cp.async.bulk.tensor takes space_cluster here");
   static_assert(From == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.async.bulk.tensor: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.async.bulk.tensor writes through dst, which points to const");
@@ -7118,30 +7197,9 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
         "r"(blocks), "l"(policy), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(ReportMechanism)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
-}
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [map, coords], [src];
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group", true);
-  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
-    :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "r"(detail::as_shared(src))
-    : "memory");
 }
 
 /// Begins to copy a box of a tensor from shared to global memory.
@@ -7153,7 +7211,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -7168,28 +7226,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(
 
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
-///     cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint [map, coords], [src], policy;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint", true);
-  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
-    :
-    : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-      "r"(detail::as_shared(src)), "l"(policy)
-    : "memory");
-}
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
 ///     cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group.L2::cache_hint.override::global_address [map, base, coords], [src], policy;
 ///
 /// Needs sm_107f with PTX 9.4.
@@ -7198,7 +7234,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src,
   uint64_t policy) {
@@ -7214,45 +7250,6 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(
 
 /// Begins to copy a box of a tensor from shared to global memory.
 ///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs.bulk_group [map, coords], [src];
-///       dim: .3d .4d .5d
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src))
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src))
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
-  }
-}
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
 ///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs.bulk_group.override::global_address [map, base, coords], [src];
 ///       dim: .3d .4d .5d
 ///
@@ -7261,9 +7258,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -7287,48 +7282,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
         "r"(detail::as_shared(src))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
-  }
-}
-
-/// Begins to copy a box of a tensor from shared to global memory.
-///
-///     cp.async.bulk.tensor.<dim>.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [map, coords], [src], policy;
-///       dim: .3d .4d .5d
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy) {
-  static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.async.bulk.tensor takes space_shared here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint", true);
-  if constexpr (CoordsCount == 3) {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 4) {
-    asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy)
-      : "memory");
-  } else if constexpr (CoordsCount == 5) {
-    asm volatile("cp.async.bulk.tensor.5d.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;"
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -7344,9 +7298,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
   uint64_t policy) {
@@ -7372,7 +7324,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -7386,9 +7338,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
 /// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -7411,7 +7361,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
         "r"(detail::as_shared(src))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -7426,9 +7376,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
 /// @param base Replaces the map's address. It is aligned to 16 bytes, with 128 KiB accessible from there.
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -7452,7 +7400,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
         "r"(detail::as_shared(src))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -7467,9 +7415,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.async.bulk.tensor takes space_global here");
@@ -7493,7 +7439,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
@@ -7509,9 +7455,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. To gather or scatter, a column and four rows.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   space_t<To>, space_t<From>, const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
   uint64_t policy) {
@@ -7537,10 +7481,51 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.async.bulk.tensor", true); }
+#endif
 
 } // namespace ptxgen
 #endif

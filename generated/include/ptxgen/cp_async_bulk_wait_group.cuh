@@ -10,7 +10,8 @@
 #ifndef PTXGEN_CP_ASYNC_BULK_WAIT_GROUP_CUH
 #define PTXGEN_CP_ASYNC_BULK_WAIT_GROUP_CUH
 
-#include "detail/core.cuh"
+#include "detail/constants.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_ASYNC_BULK_WAIT_GROUP_READ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -40,7 +41,7 @@ namespace ptxgen {
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param pending How many of the latest groups may stay unfinished.
-template <int PendingImm = 0, bool Host = PTXGEN_HOST_PASS>
+template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 63),
     "cp.async.bulk.wait_group: pending must be from 0 to 63");
@@ -54,7 +55,7 @@ PTXGEN_DEVICE void cp_async_bulk_wait_group(n32_t<PendingImm> /*pending*/ = {}) 
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param pending How many of the latest groups may stay unfinished.
-template <int PendingImm = 0, bool Host = PTXGEN_HOST_PASS>
+template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_read(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 63),
     "cp.async.bulk.wait_group: pending must be from 0 to 63");
@@ -62,19 +63,25 @@ PTXGEN_DEVICE void cp_async_bulk_wait_group_read(n32_t<PendingImm> /*pending*/ =
   asm volatile("cp.async.bulk.wait_group.read %0;" : : "n"(PendingImm) : "memory");
 }
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
+
 /// Waits for all but the latest groups of bulk operations, with its ordering restricted to the async proxy.
 ///
 ///     cp.async.bulk.wait_group.sync_restrict::proxy::async pending;
 ///
 /// Needs sm_90 or later with PTX 9.5.
 /// @param pending How many of the latest groups may stay unfinished.
-template <int PendingImm = 0, bool Host = PTXGEN_HOST_PASS>
+template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 63),
     "cp.async.bulk.wait_group: pending must be from 0 to 63");
   PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group.sync_restrict::proxy::async", true);
   asm volatile("cp.async.bulk.wait_group.sync_restrict::proxy::async %0;" : : "n"(PendingImm) : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(Others&&...) { PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group", true); }
+#endif
 
 } // namespace ptxgen
 #endif

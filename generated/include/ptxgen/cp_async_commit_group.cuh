@@ -27,7 +27,7 @@ namespace ptxgen {
 ///     cp.async.commit_group;
 ///
 /// Needs sm_80 or later with PTX 7.0.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_commit_group() {
   PTXGEN_NEEDS_SM80_PTX700("cp.async.commit_group", true);
   asm volatile("cp.async.commit_group;" : : : "memory");

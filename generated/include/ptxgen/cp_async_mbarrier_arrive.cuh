@@ -6,7 +6,8 @@
 #ifndef PTXGEN_CP_ASYNC_MBARRIER_ARRIVE_CUH
 #define PTXGEN_CP_ASYNC_MBARRIER_ARRIVE_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_CP_ASYNC_MBARRIER_ARRIVE_NOINC (PTXGEN_SM >= 80)
@@ -28,9 +29,9 @@ namespace ptxgen {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, in the calling block.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive(AddrPtr addr) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "cp.async.mbarrier.arrive writes through addr, which points to const");
@@ -44,11 +45,11 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(AddrPtr addr) {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, in the calling block.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "cp.async.mbarrier.arrive takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "cp.async.mbarrier.arrive writes through addr, which points to const");
@@ -58,7 +59,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("cp.async.mbarrier.arrive.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show cp.async.mbarrier.arrive`");
   }
 }
@@ -69,9 +70,9 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr) {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, in the calling block.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(AddrPtr addr) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "cp.async.mbarrier.arrive writes through addr, which points to const");
@@ -85,11 +86,11 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(AddrPtr addr) {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, in the calling block.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "cp.async.mbarrier.arrive takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "cp.async.mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "cp.async.mbarrier.arrive writes through addr, which points to const");
@@ -99,7 +100,7 @@ PTXGEN_DEVICE void cp_async_mbarrier_arrive_noinc(space_t<Space>, AddrPtr addr) 
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("cp.async.mbarrier.arrive.noinc.b64 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.async.mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show cp.async.mbarrier.arrive`");
   }
 }

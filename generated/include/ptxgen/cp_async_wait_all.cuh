@@ -26,7 +26,7 @@ namespace ptxgen {
 ///     cp.async.wait_all;
 ///
 /// Needs sm_80 or later with PTX 7.0.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_wait_all() {
   PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_all", true);
   asm volatile("cp.async.wait_all;" : : : "memory");

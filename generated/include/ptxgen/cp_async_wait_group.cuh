@@ -8,7 +8,7 @@
 #ifndef PTXGEN_CP_ASYNC_WAIT_GROUP_CUH
 #define PTXGEN_CP_ASYNC_WAIT_GROUP_CUH
 
-#include "detail/core.cuh"
+#include "detail/constants.cuh"
 
 #define PTXGEN_HAS_CP_ASYNC_WAIT_GROUP (PTXGEN_SM >= 80)
 
@@ -29,7 +29,7 @@ namespace ptxgen {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param pending How many of the latest groups may stay unfinished.
-template <int PendingImm = 0, bool Host = PTXGEN_HOST_PASS>
+template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 63), "cp.async.wait_group: pending must be from 0 to 63");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_group", true);

@@ -12,7 +12,12 @@
 #ifndef PTXGEN_CP_REDUCE_ASYNC_BULK_CUH
 #define PTXGEN_CP_REDUCE_ASYNC_BULK_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -61,8 +66,8 @@ namespace ptxgen {
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
@@ -75,7 +80,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     "cp.reduce.async.bulk writes through dst, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group", true);
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed", Sem == dot_sem::relaxed);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
@@ -87,7 +92,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_439C961D("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
@@ -99,7 +104,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
@@ -111,7 +116,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;", 3, Sem, Scope)
       :
@@ -123,7 +128,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;", 3, Sem, Scope)
       :
@@ -135,7 +140,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;", 3, Sem, Scope)
       :
@@ -147,7 +152,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;", 3, Sem, Scope)
       :
@@ -159,7 +164,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
@@ -171,7 +176,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
@@ -183,7 +188,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
@@ -195,7 +200,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.u64 [%0], [%1], %2;", 3, Sem, Scope)
       :
@@ -207,7 +212,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
@@ -219,7 +224,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
@@ -232,7 +237,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.reduce.async.bulk`");
   }
 }
@@ -253,9 +258,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 /// @param size Their size in bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
-  detail::if_address<BarrierPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
+  dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   BarrierPtr barrier) {
@@ -267,7 +271,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "cp.reduce.async.bulk takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "cp.reduce.async.bulk: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "cp.reduce.async.bulk writes through dst, which points to const");
@@ -275,7 +279,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     "cp.reduce.async.bulk writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes", true);
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes with sem_relaxed", Sem == dot_sem::relaxed);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.u32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
@@ -287,7 +291,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_439C961D("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.s32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
@@ -299,7 +303,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];", 4, Sem, Scope)
       :
@@ -311,7 +315,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.add.u64 [%0], [%1], %2, [%3];", 4, Sem, Scope)
       :
@@ -323,7 +327,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.shared::cluster.shared::cta.mbarrier::complete_tx::bytes%6.b32 [%0], [%1], %2, [%3];", 4, Sem, Scope, Op)
       :
@@ -336,7 +340,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show cp.reduce.async.bulk`");
   }
 }
@@ -352,9 +356,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 /// @param dst The array to update, aligned to 16 bytes.
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
-  dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   return ::ptxgen::cp_reduce_async_bulk(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size);
@@ -374,8 +376,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, Ds
 /// @param size Their size in bytes, a multiple of 16.
 /// @param barrier The barrier that is told of the bytes, in the destination's block.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarrierPtr,
-  detail::if_address<BarrierPtr> = 0, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From, dot_op Op,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier) {
   return ::ptxgen::cp_reduce_async_bulk(
@@ -398,8 +400,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 /// @param size Their size in bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   uint64_t policy) {
@@ -413,7 +415,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     "cp.reduce.async.bulk writes through dst, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint", true);
   PTXGEN_NEEDS_SM90_PTX930("cp.reduce.async.bulk.global.shared::cta.bulk_group.L2::cache_hint with sem_relaxed", Sem == dot_sem::relaxed);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u32 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -425,7 +427,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_439C961D("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s32 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -437,7 +439,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.u64 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -449,7 +451,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_4D81AB66("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.f16 [%0], [%1], %2, %3;", 4, Sem, Scope)
       :
@@ -461,7 +463,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.noftz.bf16 [%0], [%1], %2, %3;", 4, Sem, Scope)
       :
@@ -473,7 +475,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f32 [%0], [%1], %2, %3;", 4, Sem, Scope)
       :
@@ -485,7 +487,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.f64 [%0], [%1], %2, %3;", 4, Sem, Scope)
       :
@@ -497,7 +499,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.s64 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -509,7 +511,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.f16 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -521,7 +523,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.bf16 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -533,7 +535,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_4E738675("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint.add.u64 [%0], [%1], %2, %3;", 4, Sem, Scope)
       :
@@ -545,7 +547,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_EC554236("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b32 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -557,7 +559,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
     PTXGEN_FORMS_0794A180("cp.reduce.async.bulk")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk%4%5.global.shared::cta.bulk_group.L2::cache_hint%6.b64 [%0], [%1], %2, %3;", 4, Sem, Scope, Op)
       :
@@ -570,7 +572,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.reduce.async.bulk`");
   }
 }
@@ -587,15 +589,15 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
-  dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy) {
   return ::ptxgen::cp_reduce_async_bulk_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size,
     policy);
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 /// Begins to combine an array in shared memory, element by element, into one in global memory.
 ///
@@ -605,15 +607,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
 /// @param dst The array to update, aligned to 16 bytes.
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
-  dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
+  static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
     "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "cp.reduce.async.bulk writes through dst, which points to const");
@@ -634,15 +634,15 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
+  static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
     "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "cp.reduce.async.bulk writes through dst, which points to const");
@@ -663,15 +663,13 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(
 /// @param src The array to combine into it, aligned to 16 bytes.
 /// @param size Their size in bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
-  dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
+  static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
     "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "cp.reduce.async.bulk writes through dst, which points to const");
@@ -693,8 +691,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
 /// @param size Their size in bytes, a multiple of 16.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size,
   uint64_t policy) {
@@ -702,7 +700,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
   static_assert(To == dot_space::global, "cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "cp.reduce.async.bulk takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
+  static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
     "cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "cp.reduce.async.bulk writes through dst, which points to const");
@@ -713,6 +711,11 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(
     : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), "l"(policy), PTXGEN_TEXT(Scope)
     : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_noftz(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint_noftz(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("cp.reduce.async.bulk", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -11,7 +11,10 @@
 #ifndef PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_CUH
 #define PTXGEN_CP_REDUCE_ASYNC_BULK_TENSOR_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -58,8 +61,7 @@ namespace ptxgen {
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
@@ -125,7 +127,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
@@ -142,8 +144,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   uint64_t policy) {
@@ -211,10 +212,135 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
+
+/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
+///
+///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs.bulk_group [map, coords], [src];
+///       dim: .3d .4d .5d
+///       op: .add .min .max .inc .dec .and .or .xor
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. None may be negative.
+/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
+template <
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
+  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group", true);
+  if constexpr (CoordsCount == 3) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];", 5, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (CoordsCount == 4) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5];", 6, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (CoordsCount == 5) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];", 7, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+  }
+}
+
+/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
+///
+///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs.bulk_group.L2::cache_hint [map, coords], [src], policy;
+///       dim: .3d .4d .5d
+///       op: .add .min .max .inc .dec .and .or .xor
+///
+/// Needs sm_90 or later with PTX 8.0.
+/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
+/// @param coords Where the box starts, innermost dimension first. None may be negative.
+/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
+/// @param policy The eviction policy, from `createpolicy`.
+template <
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
+  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
+  uint64_t policy) {
+  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
+  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint", true);
+  if constexpr (CoordsCount == 3) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy),
+        PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (CoordsCount == 4) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
+        "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
+  } else if constexpr (CoordsCount == 5) {
+#if PTXGEN_CAN_SPLICE
+    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
+      :
+      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
+        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+#else
+#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
+    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
+#undef PTXGEN_FORM
+#endif
+  } else {
+    static_assert(detail::never<Lazy>,
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+  }
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 /// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
 ///
@@ -228,8 +354,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
@@ -272,7 +397,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
@@ -289,8 +414,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, class SizesType,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1], SrcPtr src) {
@@ -298,7 +422,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_b16<SizesType>, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
+  static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -323,9 +447,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
+  int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
@@ -334,10 +457,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
+  static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -382,7 +504,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
         "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
@@ -400,8 +522,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src, uint64_t policy) {
@@ -445,7 +566,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
@@ -463,8 +584,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, class SizesType,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
   const int32_t (&coords)[1], SrcPtr src, uint64_t policy) {
@@ -472,7 +592,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_b16<SizesType>, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
+  static_assert(sizeof(SizesType) == 2, "cp.reduce.async.bulk.tensor: sizes must be any type of 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.1d.global.shared::cta.tile.override::global_address.override::global_dim.bulk_group.L2::cache_hint", true);
   auto sizes_reg = detail::each_to<uint16_t>(sizes);
   PTXGEN_NEEDS_SPLICING("cp.reduce.async.bulk.tensor");
@@ -499,9 +619,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, class SizesType,
-  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType, int SizesCount, class StridesType,
+  int StridesCount, class StridesHighType, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
   const StridesType (&strides)[StridesCount], StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
@@ -510,10 +629,9 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
   static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "cp.reduce.async.bulk.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
+  static_assert(sizeof(StridesType) == 4, "cp.reduce.async.bulk.tensor: strides must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor.global.shared::cta.tile.override::global_address.override::global_dim_stride.bulk_group.L2::cache_hint", true);
   if constexpr (SizesCount == 2 && CoordsCount == 2 && StridesCount == 1) {
     auto sizes_reg = detail::each_to<uint16_t>(sizes);
@@ -562,133 +680,8 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
         "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
-  }
-}
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs.bulk_group [map, coords], [src];
-///       dim: .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group", true);
-  if constexpr (CoordsCount == 3) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%5.im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];", 5, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3}], [%4];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 4) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%6.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5];", 6, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4}], [%5];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 5) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%7.im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];", 7, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".im2col_no_offs.bulk_group [%0, {%1, %2, %3, %4, %5}], [%6];" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
-  }
-}
-
-/// Begins to combine a box in shared memory, element by element, into a tensor in global memory.
-///
-///     cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.im2col_no_offs.bulk_group.L2::cache_hint [map, coords], [src], policy;
-///       dim: .3d .4d .5d
-///       op: .add .min .max .inc .dec .and .or .xor
-///
-/// Needs sm_90 or later with PTX 8.0.
-/// @param map The tensor map, in global or constant memory or a `__grid_constant__` parameter.
-/// @param coords Where the box starts, innermost dimension first. None may be negative.
-/// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
-/// @param policy The eviction policy, from `createpolicy`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
-  space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
-  uint64_t policy) {
-  static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
-  static_assert(From == dot_space::shared, "cp.reduce.async.bulk.tensor takes space_shared here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "cp.reduce.async.bulk.tensor takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  PTXGEN_NEEDS_SM90_PTX800("cp.reduce.async.bulk.tensor.global.shared::cta.im2col_no_offs.bulk_group.L2::cache_hint", true);
-  if constexpr (CoordsCount == 3) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.3d.global.shared::cta%6.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;", 6, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy),
-        PTXGEN_TEXT(Op)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.3d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], [%4], %5;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 4) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.4d.global.shared::cta%7.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;", 7, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.4d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4}], [%5], %6;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else if constexpr (CoordsCount == 5) {
-#if PTXGEN_CAN_SPLICE
-    asm volatile(PTXGEN_SPLICE("cp.reduce.async.bulk.tensor.5d.global.shared::cta%8.im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;", 8, Op)
-      :
-      : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]),
-        "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-#else
-#define PTXGEN_FORM(M0) asm volatile("cp.reduce.async.bulk.tensor.5d.global.shared::cta" M0 ".im2col_no_offs.bulk_group.L2::cache_hint [%0, {%1, %2, %3, %4, %5}], [%6], %7;" : : "l"(map), "r"(coords[0]), "r"(coords[1]), "r"(coords[2]), "r"(coords[3]), "r"(coords[4]), "r"(detail::as_shared(src)), "l"(policy) : "memory");
-    PTXGEN_FORMS_17B582AF("cp.reduce.async.bulk.tensor")
-#undef PTXGEN_FORM
-#endif
-  } else {
-    static_assert(detail::never<Host>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -704,8 +697,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
@@ -736,7 +728,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
@@ -754,8 +746,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src, uint64_t policy) {
@@ -786,7 +777,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
@@ -802,8 +793,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src) {
   static_assert(To == dot_space::global, "cp.reduce.async.bulk.tensor takes space_global here");
@@ -832,7 +822,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
@@ -849,8 +839,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src,
   uint64_t policy) {
@@ -881,7 +870,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
@@ -898,8 +887,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
 /// @param coords Where the box starts, innermost dimension first. None may be negative.
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src) {
@@ -930,7 +918,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
         "r"(detail::as_shared(src)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
@@ -948,8 +936,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
 /// @param src The box, aligned to 128 bytes, or to the period of the map's swizzle.
 /// @param policy The eviction policy, from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, dot_op Op, int CoordsCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
   space_t<To>, space_t<From>, op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
   SrcPtr src, uint64_t policy) {
@@ -980,10 +967,21 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
         "r"(detail::as_shared(src)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("cp.reduce.async.bulk.tensor", true); }
+#endif
 
 } // namespace ptxgen
 #endif

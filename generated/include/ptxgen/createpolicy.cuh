@@ -6,7 +6,9 @@
 #ifndef PTXGEN_CREATEPOLICY_CUH
 #define PTXGEN_CREATEPOLICY_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_CREATEPOLICY_FRACTIONAL_L2_EVICT_LAST_L2_EVICT_FIRST (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -70,7 +72,7 @@ namespace ptxgen {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64", true);
   uint64_t policy;
@@ -85,7 +87,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.b64", true);
   uint64_t policy;
@@ -99,7 +101,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last(float fraction) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64", true);
   uint64_t policy;
@@ -114,7 +116,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_first.b64", true);
   uint64_t policy;
@@ -128,7 +130,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(floa
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64", true);
   uint64_t policy;
@@ -143,7 +145,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_last.L2::evict_unchanged.b64", true);
   uint64_t policy;
@@ -159,7 +161,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64", true);
   uint64_t policy;
@@ -174,7 +176,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.b64", true);
   uint64_t policy;
@@ -188,7 +190,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal(float fraction) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64", true);
   uint64_t policy;
@@ -203,7 +205,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first() 
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64", true);
   uint64_t policy;
@@ -217,7 +219,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(fl
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64", true);
   uint64_t policy;
@@ -232,7 +234,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64", true);
   uint64_t policy;
@@ -248,7 +250,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchange
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64", true);
   uint64_t policy;
@@ -263,7 +265,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.b64", true);
   uint64_t policy;
@@ -277,7 +279,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first(float fraction) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64", true);
   uint64_t policy;
@@ -292,7 +294,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_first.b64", true);
   uint64_t policy;
@@ -306,7 +308,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(flo
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64", true);
   uint64_t policy;
@@ -321,7 +323,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_first.L2::evict_unchanged.b64", true);
   uint64_t policy;
@@ -337,7 +339,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64", true);
   uint64_t policy;
@@ -352,7 +354,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged() {
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.b64", true);
   uint64_t policy;
@@ -366,7 +368,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64", true);
   uint64_t policy;
@@ -381,7 +383,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_first.b64", true);
   uint64_t policy;
@@ -397,7 +399,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged() {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64", true);
   uint64_t policy;
@@ -412,7 +414,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// Needs sm_80 or later with PTX 7.4.
 /// @param fraction Above 0 and at most 1. Without it, 1.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(float fraction) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.fractional.L2::evict_unchanged.L2::evict_unchanged.b64", true);
   uint64_t policy;
@@ -432,7 +434,7 @@ PTXGEN_DEVICE uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_uncha
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.b64", true);
@@ -454,7 +456,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -477,7 +479,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_first.b64", true);
@@ -499,7 +501,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -522,7 +524,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_last.L2::evict_unchanged.b64", true);
@@ -544,7 +546,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -567,7 +569,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_last_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.b64", true);
@@ -589,7 +591,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -612,7 +614,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_first.b64", true);
@@ -634,7 +636,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -657,7 +659,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64", true);
@@ -679,7 +681,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -702,7 +704,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_normal_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.b64", true);
@@ -724,7 +726,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -747,7 +749,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_first.b64", true);
@@ -769,7 +771,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -792,7 +794,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_first.L2::evict_unchanged.b64", true);
@@ -814,7 +816,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -837,7 +839,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_first_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.b64", true);
@@ -859,7 +861,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -882,7 +884,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_first.b64", true);
@@ -904,7 +906,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -927,7 +929,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   const void* addr, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM80_PTX740("createpolicy.range.L2::evict_unchanged.L2::evict_unchanged.b64", true);
@@ -949,7 +951,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   space_t<Space>, const void* addr, uint32_t primary_size, uint32_t total_size) {
   static_assert(Space == dot_space::global, "createpolicy takes space_global here");
@@ -962,6 +964,23 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
   return policy;
 }
 
+/// Turns an access property of the CUDA API into an L2 eviction policy.
+///
+///     createpolicy.cvt.L2.b64 policy, property;
+///
+/// Needs sm_80 or later with PTX 7.4.
+/// @param property The access property.
+/// @return The policy.
+template <detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(uint64_t property) {
+  PTXGEN_NEEDS_SM80_PTX740("createpolicy.cvt.L2.b64", true);
+  uint64_t policy;
+  asm("createpolicy.cvt.L2.b64 %0, %1;" : "=l"(policy) : "l"(property));
+  return policy;
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
+
 /// Makes an L2 eviction policy that gives its first priority to a range of a fabric endpoint.
 ///
 ///     createpolicy.range.fabric.L2::evict_last.b64 policy, [endpoint, offset], primary_size, total_size;
@@ -973,7 +992,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_L2_evict_unchanged_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.b64", true);
@@ -996,7 +1015,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64", true);
@@ -1019,7 +1038,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_last.L2::evict_unchanged.b64", true);
@@ -1042,7 +1061,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchange
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.b64", true);
@@ -1065,7 +1084,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_first.b64", true);
@@ -1088,7 +1107,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64", true);
@@ -1111,7 +1130,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchan
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.b64", true);
@@ -1134,7 +1153,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64", true);
@@ -1157,7 +1176,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64", true);
@@ -1180,7 +1199,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchang
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.b64", true);
@@ -1203,7 +1222,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64", true);
@@ -1226,7 +1245,7 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_fir
 /// @param total_size The bytes from the start that get either. As many bytes as get the second priority after the
 /// primary range also get it before the start.
 /// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
   uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size) {
   PTXGEN_NEEDS_SM100_PTX940("createpolicy.range.fabric.L2::evict_unchanged.L2::evict_unchanged.b64", true);
@@ -1238,20 +1257,20 @@ PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unc
   return policy;
 }
 
-/// Turns an access property of the CUDA API into an L2 eviction policy.
-///
-///     createpolicy.cvt.L2.b64 policy, property;
-///
-/// Needs sm_80 or later with PTX 7.4.
-/// @param property The access property.
-/// @return The policy.
-template <bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE uint64_t createpolicy_cvt_L2(uint64_t property) {
-  PTXGEN_NEEDS_SM80_PTX740("createpolicy.cvt.L2.b64", true);
-  uint64_t policy;
-  asm("createpolicy.cvt.L2.b64 %0, %1;" : "=l"(policy) : "l"(property));
-  return policy;
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("createpolicy", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

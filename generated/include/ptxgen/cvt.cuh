@@ -18,7 +18,7 @@
 #ifndef PTXGEN_CVT_CUH
 #define PTXGEN_CVT_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_CVT_U8_U8 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_CVT_U8_U16 (PTXGEN_SM > 0)
@@ -1382,7 +1382,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_u8(uint8_t a) {
   uint16_t d;
   asm(
@@ -1405,7 +1405,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_u16(uint16_t a) {
   uint16_t d;
   asm(
@@ -1426,7 +1426,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_u32(uint32_t a) {
   uint16_t d;
   asm(
@@ -1447,7 +1447,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_u64(uint64_t a) {
   uint16_t d;
   asm(
@@ -1468,7 +1468,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -1491,7 +1491,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_s16(int16_t a) {
   uint16_t d;
   asm(
@@ -1512,7 +1512,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_s32(int32_t a) {
   uint16_t d;
   asm(
@@ -1533,7 +1533,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_u8_s64(int64_t a) {
   uint16_t d;
   asm(
@@ -1554,7 +1554,7 @@ PTXGEN_DEVICE uint8_t cvt_u8_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_u8(uint8_t a) {
   uint16_t d;
   asm(
@@ -1575,7 +1575,7 @@ PTXGEN_DEVICE uint16_t cvt_u16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_u16(uint16_t a) {
   uint16_t d;
   asm("cvt.u16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -1589,7 +1589,7 @@ PTXGEN_DEVICE uint16_t cvt_u16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_u32(uint32_t a) {
   uint16_t d;
   asm("cvt.u16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -1603,7 +1603,7 @@ PTXGEN_DEVICE uint16_t cvt_u16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_u64(uint64_t a) {
   uint16_t d;
   asm("cvt.u16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -1617,7 +1617,7 @@ PTXGEN_DEVICE uint16_t cvt_u16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -1638,7 +1638,7 @@ PTXGEN_DEVICE uint16_t cvt_u16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_s16(int16_t a) {
   uint16_t d;
   asm("cvt.u16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -1652,7 +1652,7 @@ PTXGEN_DEVICE uint16_t cvt_u16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_s32(int32_t a) {
   uint16_t d;
   asm("cvt.u16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -1666,7 +1666,7 @@ PTXGEN_DEVICE uint16_t cvt_u16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_u16_s64(int64_t a) {
   uint16_t d;
   asm("cvt.u16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -1680,7 +1680,7 @@ PTXGEN_DEVICE uint16_t cvt_u16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_u8(uint8_t a) {
   uint32_t d;
   asm(
@@ -1701,7 +1701,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_u16(uint16_t a) {
   uint32_t d;
   asm("cvt.u32.u16 %0, %1;" : "=r"(d) : "h"(a));
@@ -1715,7 +1715,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_u32(uint32_t a) {
   uint32_t d;
   asm("cvt.u32.u32 %0, %1;" : "=r"(d) : "r"(a));
@@ -1729,7 +1729,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_u64(uint64_t a) {
   uint32_t d;
   asm("cvt.u32.u64 %0, %1;" : "=r"(d) : "l"(a));
@@ -1743,7 +1743,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_s8(int8_t a) {
   uint32_t d;
   asm(
@@ -1764,7 +1764,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_s16(int16_t a) {
   uint32_t d;
   asm("cvt.u32.s16 %0, %1;" : "=r"(d) : "h"(a));
@@ -1778,7 +1778,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_s32(int32_t a) {
   uint32_t d;
   asm("cvt.u32.s32 %0, %1;" : "=r"(d) : "r"(a));
@@ -1792,7 +1792,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_u32_s64(int64_t a) {
   uint32_t d;
   asm("cvt.u32.s64 %0, %1;" : "=r"(d) : "l"(a));
@@ -1806,7 +1806,7 @@ PTXGEN_DEVICE uint32_t cvt_u32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_u8(uint8_t a) {
   uint64_t d;
   asm(
@@ -1827,7 +1827,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_u16(uint16_t a) {
   uint64_t d;
   asm("cvt.u64.u16 %0, %1;" : "=l"(d) : "h"(a));
@@ -1841,7 +1841,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_u32(uint32_t a) {
   uint64_t d;
   asm("cvt.u64.u32 %0, %1;" : "=l"(d) : "r"(a));
@@ -1855,7 +1855,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_u64(uint64_t a) {
   uint64_t d;
   asm("cvt.u64.u64 %0, %1;" : "=l"(d) : "l"(a));
@@ -1869,7 +1869,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_s8(int8_t a) {
   uint64_t d;
   asm(
@@ -1890,7 +1890,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_s16(int16_t a) {
   uint64_t d;
   asm("cvt.u64.s16 %0, %1;" : "=l"(d) : "h"(a));
@@ -1904,7 +1904,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_s32(int32_t a) {
   uint64_t d;
   asm("cvt.u64.s32 %0, %1;" : "=l"(d) : "r"(a));
@@ -1918,7 +1918,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_u64_s64(int64_t a) {
   uint64_t d;
   asm("cvt.u64.s64 %0, %1;" : "=l"(d) : "l"(a));
@@ -1932,7 +1932,7 @@ PTXGEN_DEVICE uint64_t cvt_u64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_u8(uint8_t a) {
   uint16_t d;
   asm(
@@ -1955,7 +1955,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_u16(uint16_t a) {
   uint16_t d;
   asm(
@@ -1976,7 +1976,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_u32(uint32_t a) {
   uint16_t d;
   asm(
@@ -1997,7 +1997,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_u64(uint64_t a) {
   uint16_t d;
   asm(
@@ -2018,7 +2018,7 @@ PTXGEN_DEVICE int8_t cvt_s8_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -2041,7 +2041,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_s16(int16_t a) {
   uint16_t d;
   asm(
@@ -2062,7 +2062,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_s32(int32_t a) {
   uint16_t d;
   asm(
@@ -2083,7 +2083,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_s8_s64(int64_t a) {
   uint16_t d;
   asm(
@@ -2104,7 +2104,7 @@ PTXGEN_DEVICE int8_t cvt_s8_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_u8(uint8_t a) {
   uint16_t d;
   asm(
@@ -2125,7 +2125,7 @@ PTXGEN_DEVICE int16_t cvt_s16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_u16(uint16_t a) {
   uint16_t d;
   asm("cvt.s16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -2139,7 +2139,7 @@ PTXGEN_DEVICE int16_t cvt_s16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_u32(uint32_t a) {
   uint16_t d;
   asm("cvt.s16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -2153,7 +2153,7 @@ PTXGEN_DEVICE int16_t cvt_s16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_u64(uint64_t a) {
   uint16_t d;
   asm("cvt.s16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -2167,7 +2167,7 @@ PTXGEN_DEVICE int16_t cvt_s16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -2188,7 +2188,7 @@ PTXGEN_DEVICE int16_t cvt_s16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_s16(int16_t a) {
   uint16_t d;
   asm("cvt.s16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -2202,7 +2202,7 @@ PTXGEN_DEVICE int16_t cvt_s16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_s32(int32_t a) {
   uint16_t d;
   asm("cvt.s16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -2216,7 +2216,7 @@ PTXGEN_DEVICE int16_t cvt_s16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_s16_s64(int64_t a) {
   uint16_t d;
   asm("cvt.s16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -2230,7 +2230,7 @@ PTXGEN_DEVICE int16_t cvt_s16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_u8(uint8_t a) {
   uint32_t d;
   asm(
@@ -2251,7 +2251,7 @@ PTXGEN_DEVICE int32_t cvt_s32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_u16(uint16_t a) {
   uint32_t d;
   asm("cvt.s32.u16 %0, %1;" : "=r"(d) : "h"(a));
@@ -2265,7 +2265,7 @@ PTXGEN_DEVICE int32_t cvt_s32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_u32(uint32_t a) {
   uint32_t d;
   asm("cvt.s32.u32 %0, %1;" : "=r"(d) : "r"(a));
@@ -2279,7 +2279,7 @@ PTXGEN_DEVICE int32_t cvt_s32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_u64(uint64_t a) {
   uint32_t d;
   asm("cvt.s32.u64 %0, %1;" : "=r"(d) : "l"(a));
@@ -2293,7 +2293,7 @@ PTXGEN_DEVICE int32_t cvt_s32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_s8(int8_t a) {
   uint32_t d;
   asm(
@@ -2314,7 +2314,7 @@ PTXGEN_DEVICE int32_t cvt_s32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_s16(int16_t a) {
   uint32_t d;
   asm("cvt.s32.s16 %0, %1;" : "=r"(d) : "h"(a));
@@ -2328,7 +2328,7 @@ PTXGEN_DEVICE int32_t cvt_s32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_s32(int32_t a) {
   uint32_t d;
   asm("cvt.s32.s32 %0, %1;" : "=r"(d) : "r"(a));
@@ -2342,7 +2342,7 @@ PTXGEN_DEVICE int32_t cvt_s32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_s32_s64(int64_t a) {
   uint32_t d;
   asm("cvt.s32.s64 %0, %1;" : "=r"(d) : "l"(a));
@@ -2356,7 +2356,7 @@ PTXGEN_DEVICE int32_t cvt_s32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_u8(uint8_t a) {
   uint64_t d;
   asm(
@@ -2377,7 +2377,7 @@ PTXGEN_DEVICE int64_t cvt_s64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_u16(uint16_t a) {
   uint64_t d;
   asm("cvt.s64.u16 %0, %1;" : "=l"(d) : "h"(a));
@@ -2391,7 +2391,7 @@ PTXGEN_DEVICE int64_t cvt_s64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_u32(uint32_t a) {
   uint64_t d;
   asm("cvt.s64.u32 %0, %1;" : "=l"(d) : "r"(a));
@@ -2405,7 +2405,7 @@ PTXGEN_DEVICE int64_t cvt_s64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_u64(uint64_t a) {
   uint64_t d;
   asm("cvt.s64.u64 %0, %1;" : "=l"(d) : "l"(a));
@@ -2419,7 +2419,7 @@ PTXGEN_DEVICE int64_t cvt_s64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_s8(int8_t a) {
   uint64_t d;
   asm(
@@ -2440,7 +2440,7 @@ PTXGEN_DEVICE int64_t cvt_s64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_s16(int16_t a) {
   uint64_t d;
   asm("cvt.s64.s16 %0, %1;" : "=l"(d) : "h"(a));
@@ -2454,7 +2454,7 @@ PTXGEN_DEVICE int64_t cvt_s64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_s32(int32_t a) {
   uint64_t d;
   asm("cvt.s64.s32 %0, %1;" : "=l"(d) : "r"(a));
@@ -2468,7 +2468,7 @@ PTXGEN_DEVICE int64_t cvt_s64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_s64_s64(int64_t a) {
   uint64_t d;
   asm("cvt.s64.s64 %0, %1;" : "=l"(d) : "l"(a));
@@ -2482,7 +2482,7 @@ PTXGEN_DEVICE int64_t cvt_s64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u16(uint16_t a) {
   uint16_t d;
   asm(
@@ -2503,7 +2503,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u32(uint32_t a) {
   uint16_t d;
   asm(
@@ -2524,7 +2524,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_u64(uint64_t a) {
   uint16_t d;
   asm(
@@ -2545,7 +2545,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -2568,7 +2568,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s16(int16_t a) {
   uint16_t d;
   asm(
@@ -2589,7 +2589,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s32(int32_t a) {
   uint16_t d;
   asm(
@@ -2610,7 +2610,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_sat_u8_s64(int64_t a) {
   uint16_t d;
   asm(
@@ -2631,7 +2631,7 @@ PTXGEN_DEVICE uint8_t cvt_sat_u8_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_u32(uint32_t a) {
   uint16_t d;
   asm("cvt.sat.u16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -2645,7 +2645,7 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_u64(uint64_t a) {
   uint16_t d;
   asm("cvt.sat.u16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -2659,7 +2659,7 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_s8(int8_t a) {
   uint16_t d;
   asm(
@@ -2680,7 +2680,7 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_s16(int16_t a) {
   uint16_t d;
   asm("cvt.sat.u16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -2694,7 +2694,7 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_s32(int32_t a) {
   uint16_t d;
   asm("cvt.sat.u16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -2708,7 +2708,7 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_sat_u16_s64(int64_t a) {
   uint16_t d;
   asm("cvt.sat.u16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -2722,7 +2722,7 @@ PTXGEN_DEVICE uint16_t cvt_sat_u16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_u64(uint64_t a) {
   uint32_t d;
   asm("cvt.sat.u32.u64 %0, %1;" : "=r"(d) : "l"(a));
@@ -2736,7 +2736,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(int8_t a) {
   uint32_t d;
   asm(
@@ -2757,7 +2757,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s16(int16_t a) {
   uint32_t d;
   asm("cvt.sat.u32.s16 %0, %1;" : "=r"(d) : "h"(a));
@@ -2771,7 +2771,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s32(int32_t a) {
   uint32_t d;
   asm("cvt.sat.u32.s32 %0, %1;" : "=r"(d) : "r"(a));
@@ -2785,7 +2785,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_sat_u32_s64(int64_t a) {
   uint32_t d;
   asm("cvt.sat.u32.s64 %0, %1;" : "=r"(d) : "l"(a));
@@ -2799,7 +2799,7 @@ PTXGEN_DEVICE uint32_t cvt_sat_u32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_sat_u64_s8(int8_t a) {
   uint64_t d;
   asm(
@@ -2820,7 +2820,7 @@ PTXGEN_DEVICE uint64_t cvt_sat_u64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_sat_u64_s16(int16_t a) {
   uint64_t d;
   asm("cvt.sat.u64.s16 %0, %1;" : "=l"(d) : "h"(a));
@@ -2834,7 +2834,7 @@ PTXGEN_DEVICE uint64_t cvt_sat_u64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_sat_u64_s32(int32_t a) {
   uint64_t d;
   asm("cvt.sat.u64.s32 %0, %1;" : "=l"(d) : "r"(a));
@@ -2848,7 +2848,7 @@ PTXGEN_DEVICE uint64_t cvt_sat_u64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_sat_u64_s64(int64_t a) {
   uint64_t d;
   asm("cvt.sat.u64.s64 %0, %1;" : "=l"(d) : "l"(a));
@@ -2862,7 +2862,7 @@ PTXGEN_DEVICE uint64_t cvt_sat_u64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u8(uint8_t a) {
   uint16_t d;
   asm(
@@ -2885,7 +2885,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u16(uint16_t a) {
   uint16_t d;
   asm(
@@ -2906,7 +2906,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u32(uint32_t a) {
   uint16_t d;
   asm(
@@ -2927,7 +2927,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_u64(uint64_t a) {
   uint16_t d;
   asm(
@@ -2948,7 +2948,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s16(int16_t a) {
   uint16_t d;
   asm(
@@ -2969,7 +2969,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s32(int32_t a) {
   uint16_t d;
   asm(
@@ -2990,7 +2990,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_sat_s8_s64(int64_t a) {
   uint16_t d;
   asm(
@@ -3011,7 +3011,7 @@ PTXGEN_DEVICE int8_t cvt_sat_s8_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_sat_s16_u16(uint16_t a) {
   uint16_t d;
   asm("cvt.sat.s16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -3025,7 +3025,7 @@ PTXGEN_DEVICE int16_t cvt_sat_s16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_sat_s16_u32(uint32_t a) {
   uint16_t d;
   asm("cvt.sat.s16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -3039,7 +3039,7 @@ PTXGEN_DEVICE int16_t cvt_sat_s16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_sat_s16_u64(uint64_t a) {
   uint16_t d;
   asm("cvt.sat.s16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -3053,7 +3053,7 @@ PTXGEN_DEVICE int16_t cvt_sat_s16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_sat_s16_s32(int32_t a) {
   uint16_t d;
   asm("cvt.sat.s16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -3067,7 +3067,7 @@ PTXGEN_DEVICE int16_t cvt_sat_s16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_sat_s16_s64(int64_t a) {
   uint16_t d;
   asm("cvt.sat.s16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -3081,7 +3081,7 @@ PTXGEN_DEVICE int16_t cvt_sat_s16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_sat_s32_u32(uint32_t a) {
   uint32_t d;
   asm("cvt.sat.s32.u32 %0, %1;" : "=r"(d) : "r"(a));
@@ -3095,7 +3095,7 @@ PTXGEN_DEVICE int32_t cvt_sat_s32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_sat_s32_u64(uint64_t a) {
   uint32_t d;
   asm("cvt.sat.s32.u64 %0, %1;" : "=r"(d) : "l"(a));
@@ -3109,7 +3109,7 @@ PTXGEN_DEVICE int32_t cvt_sat_s32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_sat_s32_s64(int64_t a) {
   uint32_t d;
   asm("cvt.sat.s32.s64 %0, %1;" : "=r"(d) : "l"(a));
@@ -3123,7 +3123,7 @@ PTXGEN_DEVICE int32_t cvt_sat_s32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_sat_s64_u64(uint64_t a) {
   uint64_t d;
   asm("cvt.sat.s64.u64 %0, %1;" : "=l"(d) : "l"(a));
@@ -3137,7 +3137,7 @@ PTXGEN_DEVICE int64_t cvt_sat_s64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3159,7 +3159,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3174,7 +3174,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3189,7 +3189,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3204,7 +3204,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3226,7 +3226,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3241,7 +3241,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3256,7 +3256,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3271,7 +3271,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u8", true);
@@ -3294,7 +3294,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u16", true);
@@ -3310,7 +3310,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u32", true);
@@ -3326,7 +3326,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u64", true);
@@ -3342,7 +3342,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s8", true);
@@ -3365,7 +3365,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s16", true);
@@ -3381,7 +3381,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s32", true);
@@ -3397,7 +3397,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s64", true);
@@ -3413,7 +3413,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -3434,7 +3434,7 @@ PTXGEN_DEVICE float cvt_rn_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rn.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -3448,7 +3448,7 @@ PTXGEN_DEVICE float cvt_rn_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rn.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -3462,7 +3462,7 @@ PTXGEN_DEVICE float cvt_rn_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rn.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -3476,7 +3476,7 @@ PTXGEN_DEVICE float cvt_rn_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_s8(int8_t a) {
   float d;
   asm(
@@ -3497,7 +3497,7 @@ PTXGEN_DEVICE float cvt_rn_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_s16(int16_t a) {
   float d;
   asm("cvt.rn.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -3511,7 +3511,7 @@ PTXGEN_DEVICE float cvt_rn_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_s32(int32_t a) {
   float d;
   asm("cvt.rn.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -3525,7 +3525,7 @@ PTXGEN_DEVICE float cvt_rn_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_s64(int64_t a) {
   float d;
   asm("cvt.rn.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -3539,7 +3539,7 @@ PTXGEN_DEVICE float cvt_rn_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -3560,7 +3560,7 @@ PTXGEN_DEVICE double cvt_rn_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rn.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -3574,7 +3574,7 @@ PTXGEN_DEVICE double cvt_rn_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rn.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -3588,7 +3588,7 @@ PTXGEN_DEVICE double cvt_rn_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rn.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -3602,7 +3602,7 @@ PTXGEN_DEVICE double cvt_rn_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_s8(int8_t a) {
   double d;
   asm(
@@ -3623,7 +3623,7 @@ PTXGEN_DEVICE double cvt_rn_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_s16(int16_t a) {
   double d;
   asm("cvt.rn.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -3637,7 +3637,7 @@ PTXGEN_DEVICE double cvt_rn_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_s32(int32_t a) {
   double d;
   asm("cvt.rn.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -3651,7 +3651,7 @@ PTXGEN_DEVICE double cvt_rn_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_f64_s64(int64_t a) {
   double d;
   asm("cvt.rn.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -3665,7 +3665,7 @@ PTXGEN_DEVICE double cvt_rn_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3687,7 +3687,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3702,7 +3702,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3717,7 +3717,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3732,7 +3732,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3754,7 +3754,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3769,7 +3769,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3784,7 +3784,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -3799,7 +3799,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -3820,7 +3820,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rn.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -3834,7 +3834,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rn.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -3848,7 +3848,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rn.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -3862,7 +3862,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -3883,7 +3883,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rn.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -3897,7 +3897,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rn.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -3911,7 +3911,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rn.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -3925,7 +3925,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -3946,7 +3946,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rn.sat.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -3960,7 +3960,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rn.sat.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -3974,7 +3974,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rn.sat.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -3988,7 +3988,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_s8(int8_t a) {
   double d;
   asm(
@@ -4009,7 +4009,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_s16(int16_t a) {
   double d;
   asm("cvt.rn.sat.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -4023,7 +4023,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_s32(int32_t a) {
   double d;
   asm("cvt.rn.sat.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -4037,7 +4037,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rn_sat_f64_s64(int64_t a) {
   double d;
   asm("cvt.rn.sat.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -4051,7 +4051,7 @@ PTXGEN_DEVICE double cvt_rn_sat_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -4072,7 +4072,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rn.ftz.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4086,7 +4086,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rn.ftz.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4100,7 +4100,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rn.ftz.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4114,7 +4114,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_s8(int8_t a) {
   float d;
   asm(
@@ -4135,7 +4135,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_s16(int16_t a) {
   float d;
   asm("cvt.rn.ftz.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4149,7 +4149,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_s32(int32_t a) {
   float d;
   asm("cvt.rn.ftz.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4163,7 +4163,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_s64(int64_t a) {
   float d;
   asm("cvt.rn.ftz.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4177,7 +4177,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -4198,7 +4198,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4212,7 +4212,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4226,7 +4226,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4240,7 +4240,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -4261,7 +4261,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4275,7 +4275,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4289,7 +4289,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4303,7 +4303,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4325,7 +4325,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4340,7 +4340,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4355,7 +4355,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4370,7 +4370,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4392,7 +4392,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4407,7 +4407,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4422,7 +4422,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4437,7 +4437,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u8", true);
@@ -4460,7 +4460,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u16", true);
@@ -4476,7 +4476,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u32", true);
@@ -4492,7 +4492,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u64", true);
@@ -4508,7 +4508,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s8", true);
@@ -4531,7 +4531,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s16", true);
@@ -4547,7 +4547,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s32", true);
@@ -4563,7 +4563,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s64", true);
@@ -4579,7 +4579,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -4600,7 +4600,7 @@ PTXGEN_DEVICE float cvt_rz_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rz.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4614,7 +4614,7 @@ PTXGEN_DEVICE float cvt_rz_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rz.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4628,7 +4628,7 @@ PTXGEN_DEVICE float cvt_rz_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rz.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4642,7 +4642,7 @@ PTXGEN_DEVICE float cvt_rz_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_s8(int8_t a) {
   float d;
   asm(
@@ -4663,7 +4663,7 @@ PTXGEN_DEVICE float cvt_rz_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_s16(int16_t a) {
   float d;
   asm("cvt.rz.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -4677,7 +4677,7 @@ PTXGEN_DEVICE float cvt_rz_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_s32(int32_t a) {
   float d;
   asm("cvt.rz.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -4691,7 +4691,7 @@ PTXGEN_DEVICE float cvt_rz_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_s64(int64_t a) {
   float d;
   asm("cvt.rz.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -4705,7 +4705,7 @@ PTXGEN_DEVICE float cvt_rz_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -4726,7 +4726,7 @@ PTXGEN_DEVICE double cvt_rz_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rz.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -4740,7 +4740,7 @@ PTXGEN_DEVICE double cvt_rz_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rz.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -4754,7 +4754,7 @@ PTXGEN_DEVICE double cvt_rz_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rz.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -4768,7 +4768,7 @@ PTXGEN_DEVICE double cvt_rz_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_s8(int8_t a) {
   double d;
   asm(
@@ -4789,7 +4789,7 @@ PTXGEN_DEVICE double cvt_rz_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_s16(int16_t a) {
   double d;
   asm("cvt.rz.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -4803,7 +4803,7 @@ PTXGEN_DEVICE double cvt_rz_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_s32(int32_t a) {
   double d;
   asm("cvt.rz.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -4817,7 +4817,7 @@ PTXGEN_DEVICE double cvt_rz_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_f64_s64(int64_t a) {
   double d;
   asm("cvt.rz.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -4831,7 +4831,7 @@ PTXGEN_DEVICE double cvt_rz_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4853,7 +4853,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4868,7 +4868,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4883,7 +4883,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4898,7 +4898,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4920,7 +4920,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4935,7 +4935,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4950,7 +4950,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -4965,7 +4965,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -4986,7 +4986,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rz.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5000,7 +5000,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rz.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5014,7 +5014,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rz.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5028,7 +5028,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -5049,7 +5049,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rz.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5063,7 +5063,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rz.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5077,7 +5077,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rz.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5091,7 +5091,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -5112,7 +5112,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rz.sat.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -5126,7 +5126,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rz.sat.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -5140,7 +5140,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rz.sat.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -5154,7 +5154,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_s8(int8_t a) {
   double d;
   asm(
@@ -5175,7 +5175,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_s16(int16_t a) {
   double d;
   asm("cvt.rz.sat.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -5189,7 +5189,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_s32(int32_t a) {
   double d;
   asm("cvt.rz.sat.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -5203,7 +5203,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rz_sat_f64_s64(int64_t a) {
   double d;
   asm("cvt.rz.sat.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -5217,7 +5217,7 @@ PTXGEN_DEVICE double cvt_rz_sat_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -5238,7 +5238,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rz.ftz.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5252,7 +5252,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rz.ftz.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5266,7 +5266,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rz.ftz.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5280,7 +5280,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_s8(int8_t a) {
   float d;
   asm(
@@ -5301,7 +5301,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_s16(int16_t a) {
   float d;
   asm("cvt.rz.ftz.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5315,7 +5315,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_s32(int32_t a) {
   float d;
   asm("cvt.rz.ftz.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5329,7 +5329,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_s64(int64_t a) {
   float d;
   asm("cvt.rz.ftz.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5343,7 +5343,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -5364,7 +5364,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5378,7 +5378,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5392,7 +5392,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5406,7 +5406,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -5427,7 +5427,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5441,7 +5441,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5455,7 +5455,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5469,7 +5469,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -5491,7 +5491,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -5506,7 +5506,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -5521,7 +5521,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -5536,7 +5536,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -5558,7 +5558,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -5573,7 +5573,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -5588,7 +5588,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -5603,7 +5603,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u8", true);
@@ -5626,7 +5626,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u16", true);
@@ -5642,7 +5642,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u32", true);
@@ -5658,7 +5658,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u64", true);
@@ -5674,7 +5674,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s8", true);
@@ -5697,7 +5697,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s16", true);
@@ -5713,7 +5713,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s32", true);
@@ -5729,7 +5729,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s64", true);
@@ -5745,7 +5745,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -5766,7 +5766,7 @@ PTXGEN_DEVICE float cvt_rm_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rm.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5780,7 +5780,7 @@ PTXGEN_DEVICE float cvt_rm_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rm.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5794,7 +5794,7 @@ PTXGEN_DEVICE float cvt_rm_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rm.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5808,7 +5808,7 @@ PTXGEN_DEVICE float cvt_rm_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_s8(int8_t a) {
   float d;
   asm(
@@ -5829,7 +5829,7 @@ PTXGEN_DEVICE float cvt_rm_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_s16(int16_t a) {
   float d;
   asm("cvt.rm.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -5843,7 +5843,7 @@ PTXGEN_DEVICE float cvt_rm_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_s32(int32_t a) {
   float d;
   asm("cvt.rm.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -5857,7 +5857,7 @@ PTXGEN_DEVICE float cvt_rm_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_s64(int64_t a) {
   float d;
   asm("cvt.rm.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -5871,7 +5871,7 @@ PTXGEN_DEVICE float cvt_rm_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -5892,7 +5892,7 @@ PTXGEN_DEVICE double cvt_rm_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rm.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -5906,7 +5906,7 @@ PTXGEN_DEVICE double cvt_rm_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rm.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -5920,7 +5920,7 @@ PTXGEN_DEVICE double cvt_rm_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rm.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -5934,7 +5934,7 @@ PTXGEN_DEVICE double cvt_rm_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_s8(int8_t a) {
   double d;
   asm(
@@ -5955,7 +5955,7 @@ PTXGEN_DEVICE double cvt_rm_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_s16(int16_t a) {
   double d;
   asm("cvt.rm.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -5969,7 +5969,7 @@ PTXGEN_DEVICE double cvt_rm_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_s32(int32_t a) {
   double d;
   asm("cvt.rm.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -5983,7 +5983,7 @@ PTXGEN_DEVICE double cvt_rm_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_f64_s64(int64_t a) {
   double d;
   asm("cvt.rm.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -5997,7 +5997,7 @@ PTXGEN_DEVICE double cvt_rm_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6019,7 +6019,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6034,7 +6034,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6049,7 +6049,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6064,7 +6064,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6086,7 +6086,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6101,7 +6101,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6116,7 +6116,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6131,7 +6131,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -6152,7 +6152,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rm.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6166,7 +6166,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rm.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6180,7 +6180,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rm.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6194,7 +6194,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -6215,7 +6215,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rm.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6229,7 +6229,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rm.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6243,7 +6243,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rm.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6257,7 +6257,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -6278,7 +6278,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rm.sat.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -6292,7 +6292,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rm.sat.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -6306,7 +6306,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rm.sat.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -6320,7 +6320,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_s8(int8_t a) {
   double d;
   asm(
@@ -6341,7 +6341,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_s16(int16_t a) {
   double d;
   asm("cvt.rm.sat.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -6355,7 +6355,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_s32(int32_t a) {
   double d;
   asm("cvt.rm.sat.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -6369,7 +6369,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rm_sat_f64_s64(int64_t a) {
   double d;
   asm("cvt.rm.sat.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -6383,7 +6383,7 @@ PTXGEN_DEVICE double cvt_rm_sat_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -6404,7 +6404,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rm.ftz.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6418,7 +6418,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rm.ftz.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6432,7 +6432,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rm.ftz.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6446,7 +6446,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_s8(int8_t a) {
   float d;
   asm(
@@ -6467,7 +6467,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_s16(int16_t a) {
   float d;
   asm("cvt.rm.ftz.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6481,7 +6481,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_s32(int32_t a) {
   float d;
   asm("cvt.rm.ftz.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6495,7 +6495,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_s64(int64_t a) {
   float d;
   asm("cvt.rm.ftz.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6509,7 +6509,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -6530,7 +6530,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6544,7 +6544,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6558,7 +6558,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6572,7 +6572,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -6593,7 +6593,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6607,7 +6607,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6621,7 +6621,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6635,7 +6635,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6657,7 +6657,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6672,7 +6672,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6687,7 +6687,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6702,7 +6702,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6724,7 +6724,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6739,7 +6739,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6754,7 +6754,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -6769,7 +6769,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u8", true);
@@ -6792,7 +6792,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u16", true);
@@ -6808,7 +6808,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u32", true);
@@ -6824,7 +6824,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u64", true);
@@ -6840,7 +6840,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s8", true);
@@ -6863,7 +6863,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s16", true);
@@ -6879,7 +6879,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s32", true);
@@ -6895,7 +6895,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s64", true);
@@ -6911,7 +6911,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -6932,7 +6932,7 @@ PTXGEN_DEVICE float cvt_rp_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rp.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -6946,7 +6946,7 @@ PTXGEN_DEVICE float cvt_rp_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rp.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -6960,7 +6960,7 @@ PTXGEN_DEVICE float cvt_rp_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rp.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -6974,7 +6974,7 @@ PTXGEN_DEVICE float cvt_rp_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_s8(int8_t a) {
   float d;
   asm(
@@ -6995,7 +6995,7 @@ PTXGEN_DEVICE float cvt_rp_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_s16(int16_t a) {
   float d;
   asm("cvt.rp.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7009,7 +7009,7 @@ PTXGEN_DEVICE float cvt_rp_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_s32(int32_t a) {
   float d;
   asm("cvt.rp.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7023,7 +7023,7 @@ PTXGEN_DEVICE float cvt_rp_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_s64(int64_t a) {
   float d;
   asm("cvt.rp.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7037,7 +7037,7 @@ PTXGEN_DEVICE float cvt_rp_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -7058,7 +7058,7 @@ PTXGEN_DEVICE double cvt_rp_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rp.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -7072,7 +7072,7 @@ PTXGEN_DEVICE double cvt_rp_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rp.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -7086,7 +7086,7 @@ PTXGEN_DEVICE double cvt_rp_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rp.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -7100,7 +7100,7 @@ PTXGEN_DEVICE double cvt_rp_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_s8(int8_t a) {
   double d;
   asm(
@@ -7121,7 +7121,7 @@ PTXGEN_DEVICE double cvt_rp_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_s16(int16_t a) {
   double d;
   asm("cvt.rp.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -7135,7 +7135,7 @@ PTXGEN_DEVICE double cvt_rp_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_s32(int32_t a) {
   double d;
   asm("cvt.rp.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -7149,7 +7149,7 @@ PTXGEN_DEVICE double cvt_rp_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_f64_s64(int64_t a) {
   double d;
   asm("cvt.rp.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -7163,7 +7163,7 @@ PTXGEN_DEVICE double cvt_rp_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -7185,7 +7185,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -7200,7 +7200,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -7215,7 +7215,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -7230,7 +7230,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -7252,7 +7252,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -7267,7 +7267,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -7282,7 +7282,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -7297,7 +7297,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -7318,7 +7318,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rp.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7332,7 +7332,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rp.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7346,7 +7346,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rp.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7360,7 +7360,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -7381,7 +7381,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rp.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7395,7 +7395,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rp.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7409,7 +7409,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rp.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7423,7 +7423,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_u8(uint8_t a) {
   double d;
   asm(
@@ -7444,7 +7444,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_u16(uint16_t a) {
   double d;
   asm("cvt.rp.sat.f64.u16 %0, %1;" : "=d"(d) : "h"(a));
@@ -7458,7 +7458,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_u32(uint32_t a) {
   double d;
   asm("cvt.rp.sat.f64.u32 %0, %1;" : "=d"(d) : "r"(a));
@@ -7472,7 +7472,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_u64(uint64_t a) {
   double d;
   asm("cvt.rp.sat.f64.u64 %0, %1;" : "=d"(d) : "l"(a));
@@ -7486,7 +7486,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_s8(int8_t a) {
   double d;
   asm(
@@ -7507,7 +7507,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_s16(int16_t a) {
   double d;
   asm("cvt.rp.sat.f64.s16 %0, %1;" : "=d"(d) : "h"(a));
@@ -7521,7 +7521,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_s32(int32_t a) {
   double d;
   asm("cvt.rp.sat.f64.s32 %0, %1;" : "=d"(d) : "r"(a));
@@ -7535,7 +7535,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rp_sat_f64_s64(int64_t a) {
   double d;
   asm("cvt.rp.sat.f64.s64 %0, %1;" : "=d"(d) : "l"(a));
@@ -7549,7 +7549,7 @@ PTXGEN_DEVICE double cvt_rp_sat_f64_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -7570,7 +7570,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rp.ftz.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7584,7 +7584,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rp.ftz.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7598,7 +7598,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rp.ftz.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7612,7 +7612,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_s8(int8_t a) {
   float d;
   asm(
@@ -7633,7 +7633,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_s16(int16_t a) {
   float d;
   asm("cvt.rp.ftz.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7647,7 +7647,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_s32(int32_t a) {
   float d;
   asm("cvt.rp.ftz.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7661,7 +7661,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_s64(int64_t a) {
   float d;
   asm("cvt.rp.ftz.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7675,7 +7675,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u8(uint8_t a) {
   float d;
   asm(
@@ -7696,7 +7696,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u8(uint8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u16(uint16_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.u16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7710,7 +7710,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u16(uint16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u32(uint32_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.u32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7724,7 +7724,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u32(uint32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u64(uint64_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.u64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7738,7 +7738,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_u64(uint64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s8(int8_t a) {
   float d;
   asm(
@@ -7759,7 +7759,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s8(int8_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s16(int16_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.s16 %0, %1;" : "=f"(d) : "h"(a));
@@ -7773,7 +7773,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s16(int16_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s32(int32_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.s32 %0, %1;" : "=f"(d) : "r"(a));
@@ -7787,7 +7787,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s32(int32_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s64(int64_t a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.s64 %0, %1;" : "=f"(d) : "l"(a));
@@ -7801,9 +7801,9 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s64(int64_t a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -7823,9 +7823,9 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u8.bf16", true);
   uint16_t d;
   asm(
@@ -7846,7 +7846,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -7867,7 +7867,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -7888,9 +7888,9 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -7903,9 +7903,9 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u16.bf16", true);
   uint16_t d;
   asm("cvt.rni.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -7919,7 +7919,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -7933,7 +7933,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rni.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -7947,9 +7947,9 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rni.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -7962,9 +7962,9 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u32.bf16", true);
   uint32_t d;
   asm("cvt.rni.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -7978,7 +7978,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -7992,7 +7992,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rni.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -8006,9 +8006,9 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rni.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8021,9 +8021,9 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u64.bf16", true);
   uint64_t d;
   asm("cvt.rni.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8037,7 +8037,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8051,7 +8051,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rni.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -8065,9 +8065,9 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8087,9 +8087,9 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s8.bf16", true);
   uint16_t d;
   asm(
@@ -8110,7 +8110,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -8131,7 +8131,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -8152,9 +8152,9 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8167,9 +8167,9 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_s16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s16.bf16", true);
   uint16_t d;
   asm("cvt.rni.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8183,7 +8183,7 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8197,7 +8197,7 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rni.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -8211,9 +8211,9 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rni.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8226,9 +8226,9 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_s32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s32.bf16", true);
   uint32_t d;
   asm("cvt.rni.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8242,7 +8242,7 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8256,7 +8256,7 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rni.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -8270,9 +8270,9 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rni.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -8285,9 +8285,9 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_s64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s64.bf16", true);
   uint64_t d;
   asm("cvt.rni.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8301,7 +8301,7 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8315,7 +8315,7 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rni.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -8329,9 +8329,9 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8351,7 +8351,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -8372,7 +8372,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -8393,9 +8393,9 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8408,7 +8408,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8422,7 +8422,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rni.sat.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -8436,9 +8436,9 @@ PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rni.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8451,7 +8451,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8465,7 +8465,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rni.sat.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -8479,9 +8479,9 @@ PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rni.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8494,7 +8494,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8508,7 +8508,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rni.sat.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -8522,9 +8522,9 @@ PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8544,7 +8544,7 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -8565,7 +8565,7 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -8586,9 +8586,9 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8601,7 +8601,7 @@ PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8615,7 +8615,7 @@ PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rni.sat.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -8629,9 +8629,9 @@ PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rni.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8644,7 +8644,7 @@ PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8658,7 +8658,7 @@ PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rni.sat.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -8672,9 +8672,9 @@ PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rni.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -8687,7 +8687,7 @@ PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8701,7 +8701,7 @@ PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rni.sat.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -8715,7 +8715,7 @@ PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_ftz_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -8736,7 +8736,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_ftz_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_ftz_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.ftz.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8750,7 +8750,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_ftz_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_ftz_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.ftz.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8764,7 +8764,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_ftz_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_ftz_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.ftz.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8778,7 +8778,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_ftz_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_ftz_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -8799,7 +8799,7 @@ PTXGEN_DEVICE int8_t cvt_rni_ftz_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_ftz_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.ftz.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8813,7 +8813,7 @@ PTXGEN_DEVICE int16_t cvt_rni_ftz_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_ftz_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.ftz.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8827,7 +8827,7 @@ PTXGEN_DEVICE int32_t cvt_rni_ftz_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_ftz_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.ftz.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8841,7 +8841,7 @@ PTXGEN_DEVICE int64_t cvt_rni_ftz_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_ftz_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -8862,7 +8862,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_ftz_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_ftz_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.ftz.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8876,7 +8876,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_ftz_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_ftz_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.ftz.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8890,7 +8890,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_ftz_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_ftz_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.ftz.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8904,7 +8904,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_ftz_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_ftz_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -8925,7 +8925,7 @@ PTXGEN_DEVICE int8_t cvt_rni_ftz_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_ftz_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rni.ftz.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -8939,7 +8939,7 @@ PTXGEN_DEVICE int16_t cvt_rni_ftz_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_ftz_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rni.ftz.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -8953,7 +8953,7 @@ PTXGEN_DEVICE int32_t cvt_rni_ftz_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_ftz_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rni.ftz.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -8967,9 +8967,9 @@ PTXGEN_DEVICE int64_t cvt_rni_ftz_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8989,9 +8989,9 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u8.bf16", true);
   uint16_t d;
   asm(
@@ -9012,7 +9012,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -9033,7 +9033,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -9054,9 +9054,9 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9069,9 +9069,9 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9085,7 +9085,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9099,7 +9099,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rzi.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -9113,9 +9113,9 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rzi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9128,9 +9128,9 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rzi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9144,7 +9144,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9158,7 +9158,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rzi.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -9172,9 +9172,9 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rzi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9187,9 +9187,9 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rzi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9203,7 +9203,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -9217,7 +9217,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rzi.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -9231,9 +9231,9 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9253,9 +9253,9 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s8.bf16", true);
   uint16_t d;
   asm(
@@ -9276,7 +9276,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -9297,7 +9297,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -9318,9 +9318,9 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -9333,9 +9333,9 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9349,7 +9349,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9363,7 +9363,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rzi.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -9377,9 +9377,9 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rzi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -9392,9 +9392,9 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rzi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9408,7 +9408,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9422,7 +9422,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rzi.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -9436,9 +9436,9 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rzi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -9451,9 +9451,9 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rzi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9467,7 +9467,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -9481,7 +9481,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rzi.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -9495,9 +9495,9 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9517,7 +9517,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -9538,7 +9538,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -9559,9 +9559,9 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9574,7 +9574,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9588,7 +9588,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rzi.sat.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -9602,9 +9602,9 @@ PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rzi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9617,7 +9617,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9631,7 +9631,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rzi.sat.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -9645,9 +9645,9 @@ PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rzi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9660,7 +9660,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -9674,7 +9674,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rzi.sat.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -9688,9 +9688,9 @@ PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9710,7 +9710,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -9731,7 +9731,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -9752,9 +9752,9 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -9767,7 +9767,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9781,7 +9781,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rzi.sat.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -9795,9 +9795,9 @@ PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rzi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -9810,7 +9810,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9824,7 +9824,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rzi.sat.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -9838,9 +9838,9 @@ PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rzi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -9853,7 +9853,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -9867,7 +9867,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rzi.sat.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -9881,7 +9881,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_ftz_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -9902,7 +9902,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_ftz_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_ftz_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.ftz.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9916,7 +9916,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_ftz_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_ftz_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.ftz.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9930,7 +9930,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_ftz_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_ftz_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.ftz.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -9944,7 +9944,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_ftz_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_ftz_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -9965,7 +9965,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_ftz_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_ftz_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.ftz.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -9979,7 +9979,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_ftz_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_ftz_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.ftz.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -9993,7 +9993,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_ftz_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_ftz_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.ftz.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10007,7 +10007,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_ftz_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_ftz_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -10028,7 +10028,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_ftz_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_ftz_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.ftz.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10042,7 +10042,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_ftz_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_ftz_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.ftz.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10056,7 +10056,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_ftz_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_ftz_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.ftz.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10070,7 +10070,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_ftz_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_ftz_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -10091,7 +10091,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_ftz_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_ftz_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rzi.ftz.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10105,7 +10105,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_ftz_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_ftz_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rzi.ftz.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10119,7 +10119,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_ftz_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_ftz_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rzi.ftz.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10133,9 +10133,9 @@ PTXGEN_DEVICE int64_t cvt_rzi_ftz_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10155,9 +10155,9 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u8.bf16", true);
   uint16_t d;
   asm(
@@ -10178,7 +10178,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -10199,7 +10199,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -10220,9 +10220,9 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10235,9 +10235,9 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10251,7 +10251,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10265,7 +10265,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rmi.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -10279,9 +10279,9 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rmi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10294,9 +10294,9 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rmi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10310,7 +10310,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10324,7 +10324,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rmi.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -10338,9 +10338,9 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rmi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10353,9 +10353,9 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rmi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10369,7 +10369,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10383,7 +10383,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rmi.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -10397,9 +10397,9 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10419,9 +10419,9 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s8.bf16", true);
   uint16_t d;
   asm(
@@ -10442,7 +10442,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -10463,7 +10463,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -10484,9 +10484,9 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10499,9 +10499,9 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10515,7 +10515,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10529,7 +10529,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rmi.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -10543,9 +10543,9 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rmi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -10558,9 +10558,9 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rmi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10574,7 +10574,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10588,7 +10588,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rmi.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -10602,9 +10602,9 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rmi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -10617,9 +10617,9 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rmi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10633,7 +10633,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10647,7 +10647,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rmi.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -10661,9 +10661,9 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10683,7 +10683,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -10704,7 +10704,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -10725,9 +10725,9 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10740,7 +10740,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10754,7 +10754,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rmi.sat.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -10768,9 +10768,9 @@ PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rmi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10783,7 +10783,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10797,7 +10797,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rmi.sat.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -10811,9 +10811,9 @@ PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rmi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10826,7 +10826,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -10840,7 +10840,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rmi.sat.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -10854,9 +10854,9 @@ PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10876,7 +10876,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -10897,7 +10897,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -10918,9 +10918,9 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10933,7 +10933,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -10947,7 +10947,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rmi.sat.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -10961,9 +10961,9 @@ PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rmi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -10976,7 +10976,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -10990,7 +10990,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rmi.sat.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -11004,9 +11004,9 @@ PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rmi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -11019,7 +11019,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11033,7 +11033,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rmi.sat.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -11047,7 +11047,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_ftz_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -11068,7 +11068,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_ftz_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_ftz_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.ftz.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11082,7 +11082,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_ftz_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_ftz_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.ftz.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11096,7 +11096,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_ftz_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_ftz_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.ftz.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11110,7 +11110,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_ftz_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_ftz_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -11131,7 +11131,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_ftz_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_ftz_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.ftz.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11145,7 +11145,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_ftz_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_ftz_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.ftz.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11159,7 +11159,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_ftz_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_ftz_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.ftz.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11173,7 +11173,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_ftz_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_ftz_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -11194,7 +11194,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_ftz_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_ftz_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.ftz.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11208,7 +11208,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_ftz_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_ftz_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.ftz.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11222,7 +11222,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_ftz_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_ftz_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.ftz.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11236,7 +11236,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_ftz_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_ftz_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -11257,7 +11257,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_ftz_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_ftz_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rmi.ftz.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11271,7 +11271,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_ftz_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_ftz_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rmi.ftz.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11285,7 +11285,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_ftz_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_ftz_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rmi.ftz.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11299,9 +11299,9 @@ PTXGEN_DEVICE int64_t cvt_rmi_ftz_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11321,9 +11321,9 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u8.bf16", true);
   uint16_t d;
   asm(
@@ -11344,7 +11344,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -11365,7 +11365,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -11386,9 +11386,9 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11401,9 +11401,9 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11417,7 +11417,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11431,7 +11431,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rpi.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -11445,9 +11445,9 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rpi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11460,9 +11460,9 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rpi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11476,7 +11476,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11490,7 +11490,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rpi.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -11504,9 +11504,9 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rpi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11519,9 +11519,9 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rpi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11535,7 +11535,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11549,7 +11549,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rpi.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -11563,9 +11563,9 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11585,9 +11585,9 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s8.bf16", true);
   uint16_t d;
   asm(
@@ -11608,7 +11608,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -11629,7 +11629,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -11650,9 +11650,9 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -11665,9 +11665,9 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11681,7 +11681,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11695,7 +11695,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rpi.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -11709,9 +11709,9 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rpi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -11724,9 +11724,9 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rpi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11740,7 +11740,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11754,7 +11754,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rpi.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -11768,9 +11768,9 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rpi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -11783,9 +11783,9 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rpi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11799,7 +11799,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -11813,7 +11813,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rpi.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -11827,9 +11827,9 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11849,7 +11849,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -11870,7 +11870,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f64(double a) {
   uint16_t d;
   asm(
@@ -11891,9 +11891,9 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11906,7 +11906,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -11920,7 +11920,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f64(double a) {
   uint16_t d;
   asm("cvt.rpi.sat.u16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -11934,9 +11934,9 @@ PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rpi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11949,7 +11949,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -11963,7 +11963,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f64(double a) {
   uint32_t d;
   asm("cvt.rpi.sat.u32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -11977,9 +11977,9 @@ PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rpi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11992,7 +11992,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12006,7 +12006,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f64(double a) {
   uint64_t d;
   asm("cvt.rpi.sat.u64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -12020,9 +12020,9 @@ PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm(
     "{\n\t"
@@ -12042,7 +12042,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -12063,7 +12063,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f64(double a) {
   uint16_t d;
   asm(
@@ -12084,9 +12084,9 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -12099,7 +12099,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -12113,7 +12113,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f64(double a) {
   uint16_t d;
   asm("cvt.rpi.sat.s16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -12127,9 +12127,9 @@ PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint32_t d;
   asm("cvt.rpi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -12142,7 +12142,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -12156,7 +12156,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f64(double a) {
   uint32_t d;
   asm("cvt.rpi.sat.s32.f64 %0, %1;" : "=r"(d) : "d"(a));
@@ -12170,9 +12170,9 @@ PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint64_t d;
   asm("cvt.rpi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -12185,7 +12185,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12199,7 +12199,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f64(double a) {
   uint64_t d;
   asm("cvt.rpi.sat.s64.f64 %0, %1;" : "=l"(d) : "d"(a));
@@ -12213,7 +12213,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_ftz_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -12234,7 +12234,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_ftz_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_ftz_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.ftz.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -12248,7 +12248,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_ftz_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_ftz_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.ftz.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -12262,7 +12262,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_ftz_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_ftz_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.ftz.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12276,7 +12276,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_ftz_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_ftz_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -12297,7 +12297,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_ftz_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_ftz_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.ftz.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -12311,7 +12311,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_ftz_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_ftz_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.ftz.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -12325,7 +12325,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_ftz_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_ftz_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.ftz.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12339,7 +12339,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_ftz_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_ftz_sat_u8_f32(float a) {
   uint16_t d;
   asm(
@@ -12360,7 +12360,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_ftz_sat_u8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_ftz_sat_u16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.ftz.sat.u16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -12374,7 +12374,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_ftz_sat_u16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_ftz_sat_u32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.ftz.sat.u32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -12388,7 +12388,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_ftz_sat_u32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_ftz_sat_u64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.ftz.sat.u64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12402,7 +12402,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_ftz_sat_u64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_ftz_sat_s8_f32(float a) {
   uint16_t d;
   asm(
@@ -12423,7 +12423,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_ftz_sat_s8_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_ftz_sat_s16_f32(float a) {
   uint16_t d;
   asm("cvt.rpi.ftz.sat.s16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -12437,7 +12437,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_ftz_sat_s16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_ftz_sat_s32_f32(float a) {
   uint32_t d;
   asm("cvt.rpi.ftz.sat.s32.f32 %0, %1;" : "=r"(d) : "f"(a));
@@ -12451,7 +12451,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_ftz_sat_s32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_ftz_sat_s64_f32(float a) {
   uint64_t d;
   asm("cvt.rpi.ftz.sat.s64.f32 %0, %1;" : "=l"(d) : "f"(a));
@@ -12465,9 +12465,9 @@ PTXGEN_DEVICE int64_t cvt_rpi_ftz_sat_s64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12480,9 +12480,9 @@ PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_bf16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.bf16", true);
   uint16_t d;
   asm("cvt.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12496,7 +12496,7 @@ PTXGEN_DEVICE AType cvt_bf16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_f32_f32(float a) {
   float d;
   asm("cvt.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12510,7 +12510,7 @@ PTXGEN_DEVICE float cvt_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_f64_f64(double a) {
   double d;
   asm("cvt.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12524,9 +12524,9 @@ PTXGEN_DEVICE double cvt_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_sat_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12539,7 +12539,7 @@ PTXGEN_DEVICE AType cvt_sat_f16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_sat_f32_f32(float a) {
   float d;
   asm("cvt.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12553,7 +12553,7 @@ PTXGEN_DEVICE float cvt_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_sat_f64_f64(double a) {
   double d;
   asm("cvt.sat.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12567,7 +12567,7 @@ PTXGEN_DEVICE double cvt_sat_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_f32_f32(float a) {
   float d;
   asm("cvt.ftz.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12581,7 +12581,7 @@ PTXGEN_DEVICE float cvt_ftz_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_sat_f32_f32(float a) {
   float d;
   asm("cvt.ftz.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12595,9 +12595,9 @@ PTXGEN_DEVICE float cvt_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12610,9 +12610,9 @@ PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rni_bf16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rni.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12626,7 +12626,7 @@ PTXGEN_DEVICE AType cvt_rni_bf16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rni_f32_f32(float a) {
   float d;
   asm("cvt.rni.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12640,7 +12640,7 @@ PTXGEN_DEVICE float cvt_rni_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rni_f64_f64(double a) {
   double d;
   asm("cvt.rni.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12654,9 +12654,9 @@ PTXGEN_DEVICE double cvt_rni_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rni_sat_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rni.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12669,7 +12669,7 @@ PTXGEN_DEVICE AType cvt_rni_sat_f16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rni_sat_f32_f32(float a) {
   float d;
   asm("cvt.rni.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12683,7 +12683,7 @@ PTXGEN_DEVICE float cvt_rni_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rni_sat_f64_f64(double a) {
   double d;
   asm("cvt.rni.sat.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12697,7 +12697,7 @@ PTXGEN_DEVICE double cvt_rni_sat_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rni_ftz_f32_f32(float a) {
   float d;
   asm("cvt.rni.ftz.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12711,7 +12711,7 @@ PTXGEN_DEVICE float cvt_rni_ftz_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rni_ftz_sat_f32_f32(float a) {
   float d;
   asm("cvt.rni.ftz.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12725,9 +12725,9 @@ PTXGEN_DEVICE float cvt_rni_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12740,9 +12740,9 @@ PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12756,7 +12756,7 @@ PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rzi_f32_f32(float a) {
   float d;
   asm("cvt.rzi.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12770,7 +12770,7 @@ PTXGEN_DEVICE float cvt_rzi_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rzi_f64_f64(double a) {
   double d;
   asm("cvt.rzi.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12784,9 +12784,9 @@ PTXGEN_DEVICE double cvt_rzi_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rzi_sat_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rzi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12799,7 +12799,7 @@ PTXGEN_DEVICE AType cvt_rzi_sat_f16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rzi_sat_f32_f32(float a) {
   float d;
   asm("cvt.rzi.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12813,7 +12813,7 @@ PTXGEN_DEVICE float cvt_rzi_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rzi_sat_f64_f64(double a) {
   double d;
   asm("cvt.rzi.sat.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12827,7 +12827,7 @@ PTXGEN_DEVICE double cvt_rzi_sat_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rzi_ftz_f32_f32(float a) {
   float d;
   asm("cvt.rzi.ftz.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12841,7 +12841,7 @@ PTXGEN_DEVICE float cvt_rzi_ftz_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rzi_ftz_sat_f32_f32(float a) {
   float d;
   asm("cvt.rzi.ftz.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12855,9 +12855,9 @@ PTXGEN_DEVICE float cvt_rzi_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12870,9 +12870,9 @@ PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12886,7 +12886,7 @@ PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rmi_f32_f32(float a) {
   float d;
   asm("cvt.rmi.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12900,7 +12900,7 @@ PTXGEN_DEVICE float cvt_rmi_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rmi_f64_f64(double a) {
   double d;
   asm("cvt.rmi.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12914,9 +12914,9 @@ PTXGEN_DEVICE double cvt_rmi_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rmi_sat_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rmi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12929,7 +12929,7 @@ PTXGEN_DEVICE AType cvt_rmi_sat_f16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rmi_sat_f32_f32(float a) {
   float d;
   asm("cvt.rmi.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12943,7 +12943,7 @@ PTXGEN_DEVICE float cvt_rmi_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rmi_sat_f64_f64(double a) {
   double d;
   asm("cvt.rmi.sat.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -12957,7 +12957,7 @@ PTXGEN_DEVICE double cvt_rmi_sat_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rmi_ftz_f32_f32(float a) {
   float d;
   asm("cvt.rmi.ftz.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12971,7 +12971,7 @@ PTXGEN_DEVICE float cvt_rmi_ftz_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rmi_ftz_sat_f32_f32(float a) {
   float d;
   asm("cvt.rmi.ftz.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -12985,9 +12985,9 @@ PTXGEN_DEVICE float cvt_rmi_ftz_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13000,9 +13000,9 @@ PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13016,7 +13016,7 @@ PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rpi_f32_f32(float a) {
   float d;
   asm("cvt.rpi.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13030,7 +13030,7 @@ PTXGEN_DEVICE float cvt_rpi_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rpi_f64_f64(double a) {
   double d;
   asm("cvt.rpi.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -13044,9 +13044,9 @@ PTXGEN_DEVICE double cvt_rpi_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rpi_sat_f16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   uint16_t d;
   asm("cvt.rpi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13059,7 +13059,7 @@ PTXGEN_DEVICE AType cvt_rpi_sat_f16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rpi_sat_f32_f32(float a) {
   float d;
   asm("cvt.rpi.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13073,7 +13073,7 @@ PTXGEN_DEVICE float cvt_rpi_sat_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_rpi_sat_f64_f64(double a) {
   double d;
   asm("cvt.rpi.sat.f64.f64 %0, %1;" : "=d"(d) : "d"(a));
@@ -13087,7 +13087,7 @@ PTXGEN_DEVICE double cvt_rpi_sat_f64_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rpi_ftz_f32_f32(float a) {
   float d;
   asm("cvt.rpi.ftz.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13101,7 +13101,7 @@ PTXGEN_DEVICE float cvt_rpi_ftz_f32_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rpi_ftz_sat_f32_f32(float a) {
   float d;
   asm("cvt.rpi.ftz.sat.f32.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -13115,9 +13115,9 @@ PTXGEN_DEVICE float cvt_rpi_ftz_sat_f32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.f16.bf16", true);
   uint16_t d;
@@ -13132,9 +13132,9 @@ PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.f16", true);
   uint16_t d;
@@ -13149,9 +13149,9 @@ PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_f32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   float d;
   asm("cvt.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13164,9 +13164,9 @@ PTXGEN_DEVICE float cvt_f32_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.1.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX710("cvt.f32.bf16", true);
   float d;
   asm("cvt.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13180,9 +13180,9 @@ PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_f64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   double d;
   asm("cvt.f64.f16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13195,9 +13195,9 @@ PTXGEN_DEVICE double cvt_f64_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_f64_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.f64.bf16", true);
   double d;
   asm("cvt.f64.bf16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13211,7 +13211,7 @@ PTXGEN_DEVICE double cvt_f64_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_f64_f32(float a) {
   double d;
   asm("cvt.f64.f32 %0, %1;" : "=d"(d) : "f"(a));
@@ -13225,9 +13225,9 @@ PTXGEN_DEVICE double cvt_f64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_sat_f32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   float d;
   asm("cvt.sat.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13240,9 +13240,9 @@ PTXGEN_DEVICE float cvt_sat_f32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_sat_f64_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   double d;
   asm("cvt.sat.f64.f16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13255,7 +13255,7 @@ PTXGEN_DEVICE double cvt_sat_f64_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_sat_f64_f32(float a) {
   double d;
   asm("cvt.sat.f64.f32 %0, %1;" : "=d"(d) : "f"(a));
@@ -13269,9 +13269,9 @@ PTXGEN_DEVICE double cvt_sat_f64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_f32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   float d;
   asm("cvt.ftz.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13284,9 +13284,9 @@ PTXGEN_DEVICE float cvt_ftz_f32_f16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_f32_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.ftz.f32.bf16", true);
   float d;
   asm("cvt.ftz.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13300,7 +13300,7 @@ PTXGEN_DEVICE float cvt_ftz_f32_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_ftz_f64_f32(float a) {
   double d;
   asm("cvt.ftz.f64.f32 %0, %1;" : "=d"(d) : "f"(a));
@@ -13314,9 +13314,9 @@ PTXGEN_DEVICE double cvt_ftz_f64_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_sat_f32_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   float d;
   asm("cvt.ftz.sat.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13329,7 +13329,7 @@ PTXGEN_DEVICE float cvt_ftz_sat_f32_f16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_ftz_sat_f64_f32(float a) {
   double d;
   asm("cvt.ftz.sat.f64.f32 %0, %1;" : "=d"(d) : "f"(a));
@@ -13343,9 +13343,9 @@ PTXGEN_DEVICE double cvt_ftz_sat_f64_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.f16.bf16", true);
   uint16_t d;
@@ -13360,7 +13360,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13375,7 +13375,7 @@ PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13390,9 +13390,9 @@ PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f16", true);
   uint16_t d;
@@ -13407,7 +13407,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16.f32", true);
@@ -13423,7 +13423,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f64", true);
@@ -13439,7 +13439,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_f32_f64(double a) {
   float d;
   asm("cvt.rn.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13453,7 +13453,7 @@ PTXGEN_DEVICE float cvt_rn_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13468,7 +13468,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13483,7 +13483,7 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_sat_f32_f64(double a) {
   float d;
   asm("cvt.rn.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13497,7 +13497,7 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13512,7 +13512,7 @@ PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.ftz.bf16.f32", true);
@@ -13528,7 +13528,7 @@ PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_f32_f64(double a) {
   float d;
   asm("cvt.rn.ftz.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13542,7 +13542,7 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13557,7 +13557,7 @@ PTXGEN_DEVICE Result cvt_rn_ftz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_f64(double a) {
   float d;
   asm("cvt.rn.ftz.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13571,9 +13571,9 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.f16.bf16", true);
   uint16_t d;
@@ -13588,7 +13588,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13603,7 +13603,7 @@ PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13618,9 +13618,9 @@ PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f16", true);
   uint16_t d;
@@ -13635,7 +13635,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16.f32", true);
@@ -13651,7 +13651,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f64", true);
@@ -13667,7 +13667,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_f32_f64(double a) {
   float d;
   asm("cvt.rz.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13681,7 +13681,7 @@ PTXGEN_DEVICE float cvt_rz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13696,7 +13696,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13711,7 +13711,7 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_sat_f32_f64(double a) {
   float d;
   asm("cvt.rz.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13725,7 +13725,7 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13740,7 +13740,7 @@ PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.ftz.bf16.f32", true);
@@ -13756,7 +13756,7 @@ PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_f32_f64(double a) {
   float d;
   asm("cvt.rz.ftz.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13770,7 +13770,7 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13785,7 +13785,7 @@ PTXGEN_DEVICE Result cvt_rz_ftz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_f64(double a) {
   float d;
   asm("cvt.rz.ftz.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13799,9 +13799,9 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.f16.bf16", true);
   uint16_t d;
@@ -13816,7 +13816,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13831,7 +13831,7 @@ PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13846,9 +13846,9 @@ PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f16", true);
   uint16_t d;
@@ -13863,7 +13863,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rm.bf16.f32", true);
@@ -13879,7 +13879,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f64", true);
@@ -13895,7 +13895,7 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_f32_f64(double a) {
   float d;
   asm("cvt.rm.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13909,7 +13909,7 @@ PTXGEN_DEVICE float cvt_rm_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13924,7 +13924,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13939,7 +13939,7 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_sat_f32_f64(double a) {
   float d;
   asm("cvt.rm.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13953,7 +13953,7 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -13968,7 +13968,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rm.ftz.bf16.f32", true);
@@ -13984,7 +13984,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_f32_f64(double a) {
   float d;
   asm("cvt.rm.ftz.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -13998,7 +13998,7 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -14013,7 +14013,7 @@ PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_f64(double a) {
   float d;
   asm("cvt.rm.ftz.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14027,9 +14027,9 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.f16.bf16", true);
   uint16_t d;
@@ -14044,7 +14044,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -14059,7 +14059,7 @@ PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -14074,9 +14074,9 @@ PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f16", true);
   uint16_t d;
@@ -14091,7 +14091,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rp.bf16.f32", true);
@@ -14107,7 +14107,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f64", true);
@@ -14123,7 +14123,7 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_f32_f64(double a) {
   float d;
   asm("cvt.rp.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14137,7 +14137,7 @@ PTXGEN_DEVICE float cvt_rp_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -14152,7 +14152,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -14167,7 +14167,7 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_sat_f32_f64(double a) {
   float d;
   asm("cvt.rp.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14181,7 +14181,7 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -14196,7 +14196,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rp.ftz.bf16.f32", true);
@@ -14212,7 +14212,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_f32_f64(double a) {
   float d;
   asm("cvt.rp.ftz.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14226,7 +14226,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_f64(double a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   uint16_t d;
@@ -14241,7 +14241,7 @@ PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_f64(double a) {
   float d;
   asm("cvt.rp.ftz.sat.f32.f64 %0, %1;" : "=f"(d) : "d"(a));
@@ -14255,7 +14255,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_f64(double a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16.f32", true);
@@ -14271,7 +14271,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16.f32", true);
@@ -14287,7 +14287,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
 /// Needs sm_70 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM70_PTX810("cvt.rn.satfinite.f16.f32", true);
@@ -14303,7 +14303,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16.f32", true);
@@ -14319,7 +14319,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16.f32", true);
@@ -14335,7 +14335,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16.f32", true);
@@ -14351,7 +14351,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16.f32", true);
@@ -14367,7 +14367,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16.f32", true);
@@ -14383,7 +14383,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16.f32", true);
@@ -14399,7 +14399,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16.f32", true);
@@ -14415,7 +14415,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16.f32", true);
@@ -14431,7 +14431,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16.f32", true);
@@ -14447,7 +14447,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16.f32", true);
@@ -14463,7 +14463,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16.f32", true);
@@ -14479,7 +14479,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16.f32", true);
@@ -14495,7 +14495,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16.f32", true);
@@ -14511,7 +14511,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
 /// Needs sm_70 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM70_PTX810("cvt.rz.satfinite.f16.f32", true);
@@ -14527,7 +14527,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16.f32", true);
@@ -14543,7 +14543,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16.f32", true);
@@ -14559,7 +14559,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16.f32", true);
@@ -14575,7 +14575,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16.f32", true);
@@ -14591,7 +14591,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16.f32", true);
@@ -14607,7 +14607,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16.f32", true);
@@ -14623,7 +14623,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16.f32", true);
@@ -14639,7 +14639,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16.f32", true);
@@ -14655,7 +14655,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16.f32", true);
@@ -14671,7 +14671,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16.f32", true);
@@ -14687,7 +14687,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16.f32", true);
@@ -14704,7 +14704,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.f16x2.f32", true);
@@ -14721,7 +14721,7 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16x2.f32", true);
@@ -14738,7 +14738,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16x2.f32", true);
@@ -14755,7 +14755,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16x2.f32", true);
@@ -14772,7 +14772,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.f16x2.f32", true);
@@ -14789,7 +14789,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16x2.f32", true);
@@ -14806,7 +14806,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16x2.f32", true);
@@ -14823,7 +14823,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16x2.f32", true);
@@ -14840,7 +14840,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16x2.f32", true);
@@ -14857,7 +14857,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16x2.f32", true);
@@ -14874,7 +14874,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16x2.f32", true);
@@ -14891,7 +14891,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16x2.f32", true);
@@ -14908,7 +14908,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16x2.f32", true);
@@ -14925,7 +14925,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16x2.f32", true);
@@ -14942,7 +14942,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16x2.f32", true);
@@ -14959,7 +14959,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16x2.f32", true);
@@ -14976,7 +14976,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.f16x2.f32", true);
@@ -14993,7 +14993,7 @@ PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16x2.f32", true);
@@ -15010,7 +15010,7 @@ PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16x2.f32", true);
@@ -15027,7 +15027,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16x2.f32", true);
@@ -15044,7 +15044,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.f16x2.f32", true);
@@ -15061,7 +15061,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16x2.f32", true);
@@ -15078,7 +15078,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16x2.f32", true);
@@ -15095,7 +15095,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16x2.f32", true);
@@ -15112,7 +15112,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16x2.f32", true);
@@ -15129,7 +15129,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16x2.f32", true);
@@ -15146,7 +15146,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16x2.f32", true);
@@ -15163,7 +15163,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16x2.f32", true);
@@ -15180,7 +15180,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16x2.f32", true);
@@ -15197,7 +15197,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16x2.f32", true);
@@ -15214,7 +15214,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16x2.f32", true);
@@ -15231,7 +15231,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16x2.f32", true);
@@ -15247,7 +15247,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rna.tf32.f32", true);
@@ -15263,7 +15263,7 @@ PTXGEN_DEVICE Result cvt_rna_tf32_f32(float a) {
 /// Needs sm_80 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rna.satfinite.tf32.f32", true);
@@ -15279,7 +15279,7 @@ PTXGEN_DEVICE Result cvt_rna_satfinite_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.tf32.f32", true);
@@ -15295,7 +15295,7 @@ PTXGEN_DEVICE Result cvt_rn_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.tf32.f32", true);
@@ -15311,7 +15311,7 @@ PTXGEN_DEVICE Result cvt_rn_pzo_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.relu.tf32.f32", true);
@@ -15327,7 +15327,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.tf32.f32", true);
@@ -15343,7 +15343,7 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_tf32_f32(float a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.tf32.f32", true);
@@ -15359,7 +15359,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.tf32.f32", true);
@@ -15375,7 +15375,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_tf32_f32(float a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rn.satfinite.relu.tf32.f32", true);
@@ -15391,7 +15391,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.tf32.f32", true);
@@ -15407,7 +15407,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.tf32.f32", true);
@@ -15423,7 +15423,7 @@ PTXGEN_DEVICE Result cvt_rz_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.tf32.f32", true);
@@ -15439,7 +15439,7 @@ PTXGEN_DEVICE Result cvt_rz_pzo_tf32_f32(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.relu.tf32.f32", true);
@@ -15455,7 +15455,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.tf32.f32", true);
@@ -15471,7 +15471,7 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_tf32_f32(float a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.tf32.f32", true);
@@ -15487,7 +15487,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.tf32.f32", true);
@@ -15503,7 +15503,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_tf32_f32(float a) {
 /// Needs sm_100 or later with PTX 8.6.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100_PTX860("cvt.rz.satfinite.relu.tf32.f32", true);
@@ -15519,7 +15519,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_tf32_f32(float a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.tf32.f32", true);
@@ -15536,7 +15536,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_tf32_f32(float a) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e4m3x2.f32", true);
@@ -15553,7 +15553,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e5m2x2.f32", true);
@@ -15570,7 +15570,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e2m3x2.f32", true);
@@ -15587,7 +15587,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e3m2x2.f32", true);
@@ -15604,7 +15604,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.e2m1x2.f32", true);
@@ -15629,9 +15629,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
@@ -15655,9 +15655,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
@@ -15681,9 +15681,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
@@ -15707,9 +15707,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
@@ -15733,9 +15733,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
@@ -15760,7 +15760,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f32", true);
@@ -15777,7 +15777,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f32", true);
@@ -15794,7 +15794,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f32", true);
@@ -15811,7 +15811,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f32", true);
@@ -15828,7 +15828,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f32", true);
@@ -15853,9 +15853,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
@@ -15879,9 +15879,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
@@ -15905,9 +15905,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
@@ -15931,9 +15931,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
@@ -15957,9 +15957,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
@@ -15984,7 +15984,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e4m3x2.f32", true);
@@ -16001,7 +16001,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e5m2x2.f32", true);
@@ -16018,7 +16018,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e2m3x2.f32", true);
@@ -16035,7 +16035,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e3m2x2.f32", true);
@@ -16052,7 +16052,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.satfinite.relu.e2m1x2.f32", true);
@@ -16077,9 +16077,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
@@ -16103,9 +16103,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
@@ -16129,9 +16129,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
@@ -16155,9 +16155,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
@@ -16181,9 +16181,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
@@ -16208,7 +16208,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f32", true);
@@ -16225,7 +16225,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f32", true);
@@ -16242,7 +16242,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f32", true);
@@ -16259,7 +16259,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f32", true);
@@ -16276,7 +16276,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f32", true);
@@ -16301,9 +16301,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
@@ -16327,9 +16327,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
@@ -16353,9 +16353,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
@@ -16379,9 +16379,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
@@ -16405,9 +16405,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
@@ -16432,7 +16432,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f32", true);
@@ -16449,7 +16449,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f32", true);
@@ -16466,7 +16466,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f32", true);
@@ -16483,7 +16483,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f32", true);
@@ -16500,7 +16500,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f32", true);
@@ -16525,9 +16525,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
@@ -16551,9 +16551,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
@@ -16577,9 +16577,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
@@ -16603,9 +16603,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
@@ -16629,9 +16629,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32(float hi, float
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
@@ -16656,7 +16656,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32(float hi, float
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f32", true);
@@ -16673,7 +16673,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f32", true);
@@ -16690,7 +16690,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f32", true);
@@ -16707,7 +16707,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f32", true);
@@ -16724,7 +16724,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f32", true);
@@ -16749,9 +16749,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
@@ -16775,9 +16775,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
@@ -16801,9 +16801,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
@@ -16827,9 +16827,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
@@ -16853,9 +16853,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, f
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
@@ -16880,7 +16880,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, f
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f32", true);
@@ -16897,7 +16897,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f32", true);
@@ -16914,7 +16914,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f32", true);
@@ -16931,7 +16931,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f32", true);
@@ -16948,7 +16948,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f32", true);
@@ -16973,9 +16973,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
@@ -16999,9 +16999,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
@@ -17025,9 +17025,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
@@ -17051,9 +17051,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
@@ -17077,9 +17077,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f32(float hi, 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
@@ -17104,7 +17104,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f32(float hi, 
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f32", true);
@@ -17121,7 +17121,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f32", true);
@@ -17138,7 +17138,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f32", true);
@@ -17155,7 +17155,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f32", true);
@@ -17172,7 +17172,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint8_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f32", true);
@@ -17197,9 +17197,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f32", true);
   uint16_t d;
@@ -17223,9 +17223,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f32", true);
   uint16_t d;
@@ -17249,9 +17249,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f32", true);
   uint16_t d;
@@ -17275,9 +17275,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f32", true);
   uint16_t d;
@@ -17301,9 +17301,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32(float 
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f32", true);
   uint16_t d;
@@ -17327,9 +17327,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32(float 
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e4m3x2.f16x2", true);
   uint16_t d;
@@ -17344,9 +17344,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -17361,9 +17361,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e5m2x2.f16x2", true);
   uint16_t d;
@@ -17378,9 +17378,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -17395,9 +17395,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m3x2.f16x2", true);
   uint16_t d;
@@ -17412,9 +17412,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -17429,9 +17429,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e3m2x2.f16x2", true);
   uint16_t d;
@@ -17446,9 +17446,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -17463,9 +17463,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m1x2.f16x2", true);
   uint16_t d;
@@ -17487,9 +17487,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -17512,10 +17512,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
@@ -17538,10 +17538,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -17564,10 +17564,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
@@ -17590,10 +17590,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -17616,10 +17616,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
@@ -17642,10 +17642,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -17668,10 +17668,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
@@ -17694,10 +17694,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -17720,10 +17720,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
@@ -17748,10 +17748,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -17775,9 +17775,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f16x2", true);
   uint16_t d;
@@ -17792,9 +17792,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -17809,9 +17809,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f16x2", true);
   uint16_t d;
@@ -17826,9 +17826,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -17843,9 +17843,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f16x2", true);
   uint16_t d;
@@ -17860,9 +17860,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -17877,9 +17877,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f16x2", true);
   uint16_t d;
@@ -17894,9 +17894,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -17911,9 +17911,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", true);
   uint16_t d;
@@ -17935,9 +17935,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -17960,10 +17960,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
@@ -17986,10 +17986,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -18012,10 +18012,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
@@ -18038,10 +18038,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -18064,10 +18064,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
@@ -18090,10 +18090,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -18116,10 +18116,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
@@ -18142,10 +18142,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -18168,10 +18168,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
@@ -18196,10 +18196,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -18223,9 +18223,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e4m3x2.f16x2", true);
   uint16_t d;
@@ -18240,9 +18240,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -18257,9 +18257,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e5m2x2.f16x2", true);
   uint16_t d;
@@ -18274,9 +18274,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -18291,9 +18291,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m3x2.f16x2", true);
   uint16_t d;
@@ -18308,9 +18308,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -18325,9 +18325,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e3m2x2.f16x2", true);
   uint16_t d;
@@ -18342,9 +18342,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -18359,9 +18359,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m1x2.f16x2", true);
   uint16_t d;
@@ -18383,9 +18383,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -18408,10 +18408,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
@@ -18434,10 +18434,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -18460,10 +18460,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
@@ -18486,10 +18486,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -18512,10 +18512,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
@@ -18538,10 +18538,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -18564,10 +18564,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
@@ -18590,10 +18590,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -18616,10 +18616,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
@@ -18644,10 +18644,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -18671,9 +18671,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2", true);
   uint16_t d;
@@ -18688,9 +18688,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -18705,9 +18705,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2", true);
   uint16_t d;
@@ -18722,9 +18722,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -18739,9 +18739,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2", true);
   uint16_t d;
@@ -18756,9 +18756,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -18773,9 +18773,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2", true);
   uint16_t d;
@@ -18790,9 +18790,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -18807,9 +18807,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2", true);
   uint16_t d;
@@ -18831,9 +18831,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -18856,10 +18856,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
@@ -18882,10 +18882,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -18908,10 +18908,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
@@ -18934,10 +18934,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -18960,10 +18960,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
@@ -18986,10 +18986,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -19012,10 +19012,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
@@ -19038,10 +19038,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -19064,10 +19064,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
@@ -19092,10 +19092,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -19119,9 +19119,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f16x2", true);
   uint16_t d;
@@ -19136,9 +19136,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -19153,9 +19153,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f16x2", true);
   uint16_t d;
@@ -19170,9 +19170,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -19187,9 +19187,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f16x2", true);
   uint16_t d;
@@ -19204,9 +19204,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -19221,9 +19221,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f16x2", true);
   uint16_t d;
@@ -19238,9 +19238,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -19255,9 +19255,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", true);
   uint16_t d;
@@ -19279,9 +19279,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -19304,10 +19304,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
@@ -19330,10 +19330,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -19356,10 +19356,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
@@ -19382,10 +19382,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -19408,10 +19408,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
@@ -19434,10 +19434,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -19460,10 +19460,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
@@ -19486,10 +19486,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -19512,10 +19512,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
@@ -19540,10 +19540,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -19567,9 +19567,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f16x2", true);
   uint16_t d;
@@ -19584,9 +19584,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -19601,9 +19601,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f16x2", true);
   uint16_t d;
@@ -19618,9 +19618,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -19635,9 +19635,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f16x2", true);
   uint16_t d;
@@ -19652,9 +19652,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -19669,9 +19669,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f16x2", true);
   uint16_t d;
@@ -19686,9 +19686,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -19703,9 +19703,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", true);
   uint16_t d;
@@ -19727,9 +19727,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -19752,10 +19752,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
@@ -19778,10 +19778,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -19804,10 +19804,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
@@ -19830,10 +19830,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -19856,10 +19856,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
@@ -19882,10 +19882,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -19908,10 +19908,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
@@ -19934,10 +19934,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -19960,10 +19960,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
@@ -19988,10 +19988,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -20015,9 +20015,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f16x2", true);
   uint16_t d;
@@ -20032,9 +20032,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -20049,9 +20049,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f16x2", true);
   uint16_t d;
@@ -20066,9 +20066,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -20083,9 +20083,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f16x2", true);
   uint16_t d;
@@ -20100,9 +20100,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -20117,9 +20117,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f16x2", true);
   uint16_t d;
@@ -20134,9 +20134,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -20151,9 +20151,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", true);
   uint16_t d;
@@ -20175,9 +20175,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -20200,10 +20200,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
@@ -20226,10 +20226,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -20252,10 +20252,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
@@ -20278,10 +20278,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -20304,10 +20304,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
@@ -20330,10 +20330,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -20356,10 +20356,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
@@ -20382,10 +20382,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -20408,10 +20408,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
@@ -20436,10 +20436,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -20463,9 +20463,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2", true);
   uint16_t d;
@@ -20480,9 +20480,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -20497,9 +20497,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2", true);
   uint16_t d;
@@ -20514,9 +20514,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -20531,9 +20531,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2", true);
   uint16_t d;
@@ -20548,9 +20548,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -20565,9 +20565,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2", true);
   uint16_t d;
@@ -20582,9 +20582,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -20599,9 +20599,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2", true);
   uint16_t d;
@@ -20623,9 +20623,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint8_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -20648,10 +20648,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
@@ -20674,10 +20674,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
@@ -20700,10 +20700,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
@@ -20726,10 +20726,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
@@ -20752,10 +20752,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
@@ -20778,10 +20778,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
@@ -20804,10 +20804,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
@@ -20830,10 +20830,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
@@ -20856,10 +20856,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
@@ -20884,10 +20884,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint8_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint8_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
@@ -20911,9 +20911,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.f16x2.e4m3x2", true);
   uint32_t d;
@@ -20928,9 +20928,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.f16x2.e5m2x2", true);
   uint32_t d;
@@ -20945,9 +20945,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e2m3x2", true);
   uint32_t d;
@@ -20962,9 +20962,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e3m2x2", true);
   uint32_t d;
@@ -20979,9 +20979,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e2m1x2", true);
   uint32_t d;
@@ -21003,9 +21003,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", true);
   uint32_t d;
@@ -21020,9 +21020,9 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -21037,9 +21037,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -21054,9 +21054,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -21071,9 +21071,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -21088,9 +21088,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -21112,9 +21112,9 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", true);
   uint32_t d;
@@ -21130,9 +21130,10 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -21150,9 +21151,10 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -21170,9 +21172,10 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -21190,9 +21193,10 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -21210,10 +21214,10 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -21236,9 +21240,10 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType sc
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2", true);
   uint32_t d;
@@ -21255,9 +21260,9 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType s
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -21272,9 +21277,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -21289,9 +21294,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -21306,9 +21311,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -21323,9 +21328,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -21347,9 +21352,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", true);
   uint32_t d;
@@ -21365,9 +21370,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -21385,9 +21391,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -21405,9 +21412,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -21425,9 +21433,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -21445,10 +21454,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -21471,9 +21480,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, Sca
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2", true);
   uint32_t d;
@@ -21490,9 +21500,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, Sc
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.relu.f16x2.e4m3x2", true);
   uint32_t d;
@@ -21507,9 +21517,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8, sm_89 or later with PTX 8.1.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.relu.f16x2.e5m2x2", true);
   uint32_t d;
@@ -21524,9 +21534,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e2m3x2", true);
   uint32_t d;
@@ -21541,9 +21551,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e3m2x2", true);
   uint32_t d;
@@ -21558,9 +21568,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e2m1x2", true);
   uint32_t d;
@@ -21582,9 +21592,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -21599,9 +21609,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -21616,9 +21626,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -21633,9 +21643,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -21650,9 +21660,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -21675,9 +21685,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -21695,9 +21706,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -21715,9 +21727,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -21735,9 +21748,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -21755,10 +21769,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesTy
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -21780,9 +21794,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesTy
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -21797,9 +21811,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -21814,9 +21828,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -21831,9 +21845,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -21848,9 +21862,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
 /// Needs sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.2.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
-  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -21873,9 +21887,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
@@ -21893,9 +21908,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
@@ -21913,9 +21929,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
@@ -21933,9 +21950,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
@@ -21953,10 +21971,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b8<AType>, "cvt: a must be any type of 1 bytes");
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
@@ -21980,9 +21998,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a
 /// @param lo The value for the lower half.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.f16x2.f32", true);
   uint32_t d;
@@ -21999,9 +22017,9 @@ PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
 /// @param lo The value for the lower half.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.bf16x2.f32", true);
   uint32_t d;
@@ -22018,9 +22036,9 @@ PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
 /// @param lo The value for the lower half.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.f16x2.f32", true);
   uint32_t d;
@@ -22039,9 +22057,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType r
 /// @param lo The value for the lower half.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.bf16x2.f32", true);
   uint32_t d;
@@ -22060,9 +22078,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType 
 /// @param lo The value for the lower half.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.f16x2.f32", true);
   uint32_t d;
@@ -22081,9 +22099,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random
 /// @param lo The value for the lower half.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.bf16x2.f32", true);
   uint32_t d;
@@ -22102,9 +22120,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType rando
 /// @param lo The value for the lower half.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.f16x2.f32", true);
   uint32_t d;
@@ -22123,9 +22141,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomT
 /// @param lo The value for the lower half.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.bf16x2.f32", true);
   uint32_t d;
@@ -22143,9 +22161,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, Random
 /// @param values The values, from the highest field of the result to the lowest.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e4m3x4.f32", true);
   uint32_t d;
@@ -22163,9 +22181,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], Rando
 /// @param values The values, from the highest field of the result to the lowest.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e5m2x4.f32", true);
   uint32_t d;
@@ -22183,9 +22201,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], Rando
 /// @param values The values, from the highest field of the result to the lowest.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e2m3x4.f32", true);
   uint32_t d;
@@ -22203,9 +22221,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], Rando
 /// @param values The values, from the highest field of the result to the lowest.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e3m2x4.f32", true);
   uint32_t d;
@@ -22223,9 +22241,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], Rando
 /// @param values The values, from the highest field of the result to the lowest.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint16_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.e2m1x4.f32", true);
   uint16_t d;
@@ -22243,9 +22261,9 @@ PTXGEN_DEVICE Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], Rando
 /// @param values The values, from the highest field of the result to the lowest.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e4m3x4.f32", true);
   uint32_t d;
@@ -22263,9 +22281,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], 
 /// @param values The values, from the highest field of the result to the lowest.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e5m2x4.f32", true);
   uint32_t d;
@@ -22283,9 +22301,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], 
 /// @param values The values, from the highest field of the result to the lowest.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e2m3x4.f32", true);
   uint32_t d;
@@ -22303,9 +22321,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], 
 /// @param values The values, from the highest field of the result to the lowest.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint32_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e3m2x4.f32", true);
   uint32_t d;
@@ -22323,9 +22341,9 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], 
 /// @param values The values, from the highest field of the result to the lowest.
 /// @param random Random bits, shared out among the values.
 /// @return The result.
-template <class Result = uint16_t, class RandomType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class RandomType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random) {
-  static_assert(detail::is_b32<RandomType>, "cvt: random must be any type of 4 bytes");
+  static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.e2m1x4.f32", true);
   uint16_t d;
@@ -22343,7 +22361,7 @@ PTXGEN_DEVICE Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], 
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f32", true);
@@ -22361,9 +22379,9 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
@@ -22386,7 +22404,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f32", true);
@@ -22404,9 +22422,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
@@ -22429,7 +22447,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.ue8m0x2.f32", true);
@@ -22446,7 +22464,7 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f32", true);
@@ -22464,9 +22482,9 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
@@ -22489,7 +22507,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, Scal
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.satfinite.ue8m0x2.f32", true);
@@ -22506,7 +22524,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f32", true);
@@ -22524,9 +22542,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale) {
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f32", true);
   uint16_t d;
@@ -22549,7 +22567,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32(float hi, floa
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.ue8m0x2.f32", true);
@@ -22566,7 +22584,7 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f32", true);
@@ -22583,7 +22601,7 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.satfinite.ue8m0x2.f32", true);
@@ -22600,7 +22618,7 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_f32(float hi, float lo) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f32", true);
@@ -22616,9 +22634,9 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f32(float hi, float lo) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", true);
   uint16_t d;
@@ -22633,9 +22651,9 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", true);
   uint16_t d;
@@ -22651,10 +22669,10 @@ PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
@@ -22677,10 +22695,10 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
@@ -22702,9 +22720,9 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
@@ -22719,9 +22737,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
@@ -22737,10 +22755,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
@@ -22763,10 +22781,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
@@ -22788,9 +22806,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.ue8m0x2.bf16x2", true);
   uint16_t d;
@@ -22805,9 +22823,9 @@ PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", true);
   uint16_t d;
@@ -22822,9 +22840,9 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", true);
   uint16_t d;
@@ -22840,10 +22858,10 @@ PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
@@ -22866,10 +22884,10 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
@@ -22891,9 +22909,9 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.satfinite.ue8m0x2.bf16x2", true);
   uint16_t d;
@@ -22908,9 +22926,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
@@ -22925,9 +22943,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
@@ -22943,10 +22961,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
@@ -22969,10 +22987,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
 /// @param a The value.
 /// @param scale The biased exponent of the scale; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScaleType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScaleType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType scale) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b8<ScaleType>, "cvt: scale must be any type of 1 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
@@ -22994,9 +23012,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.ue8m0x2.bf16x2", true);
   uint16_t d;
@@ -23011,9 +23029,9 @@ PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", true);
   uint16_t d;
@@ -23028,9 +23046,9 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", true);
   uint16_t d;
@@ -23045,9 +23063,9 @@ PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.satfinite.ue8m0x2.bf16x2", true);
   uint16_t d;
@@ -23062,9 +23080,9 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
@@ -23079,9 +23097,9 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
 /// Needs sm_107f with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
@@ -23096,9 +23114,9 @@ PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(AType a) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.bf16x2.ue8m0x2", true);
   uint32_t d;
@@ -23114,7 +23132,7 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.s2f6x2.f32", true);
@@ -23132,9 +23150,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
@@ -23152,7 +23170,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.s2f6x2.f32", true);
@@ -23170,9 +23188,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
@@ -23190,7 +23208,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.f32", true);
@@ -23208,9 +23226,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
@@ -23228,7 +23246,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float
 /// @param hi The value for the upper half.
 /// @param lo The value for the lower half.
 /// @return The result.
-template <class Result = uint16_t, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.f32", true);
@@ -23246,9 +23264,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo) {
 /// @param lo The value for the lower half.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales) {
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.f32", true);
   uint16_t d;
@@ -23265,9 +23283,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, 
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -23283,10 +23301,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -23303,9 +23321,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -23321,10 +23339,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -23341,9 +23359,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
 /// Needs sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -23359,10 +23377,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -23379,9 +23397,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
 /// Needs sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint16_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -23397,10 +23415,10 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint16_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b32<AType>, "cvt: a must be any type of 4 bytes");
-  static_assert(detail::is_b16<ScalesType>, "cvt: scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
+  static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
@@ -23417,9 +23435,9 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -23435,9 +23453,10 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -23454,9 +23473,9 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType sc
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.relu.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -23472,9 +23491,10 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -23491,9 +23511,9 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesTy
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -23509,9 +23529,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -23528,9 +23549,9 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, Sca
 /// Needs sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 /// @param a The value.
 /// @return The result.
-template <class Result = uint32_t, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
-  static_assert(detail::is_b16<AType>, "cvt: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.bf16x2.s2f6x2", true);
   uint32_t d;
@@ -23546,9 +23567,10 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
 /// @param a The value.
 /// @param scales A biased exponent for each half; 127 stands for 1.
 /// @return The result.
-template <class Result = uint32_t, class AType, class ScalesType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class ScalesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales) {
-  static_assert(detail::is_b16<AType, ScalesType>, "cvt: a and scales must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
+    "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;

@@ -43,7 +43,7 @@ namespace ptxgen {
 /// @param a The value for the upper field.
 /// @param b The value for the lowest field.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u16_s32(int32_t a, int32_t b) {
   PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.u16.s32", true);
   uint32_t d;
@@ -59,7 +59,7 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u16_s32(int32_t a, int32_t b) {
 /// @param a The value for the upper field.
 /// @param b The value for the lowest field.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s16_s32(int32_t a, int32_t b) {
   PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.s16.s32", true);
   uint32_t d;
@@ -76,9 +76,9 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s16_s32(int32_t a, int32_t b) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, bool Host = PTXGEN_HOST_PASS>
+template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u8_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.u8.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
@@ -94,9 +94,9 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u8_s32_b32(int32_t a, int32_t b, CType c) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, bool Host = PTXGEN_HOST_PASS>
+template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s8_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX650("cvt.pack.sat.s8.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
@@ -112,9 +112,9 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s8_s32_b32(int32_t a, int32_t b, CType c) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, bool Host = PTXGEN_HOST_PASS>
+template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u4_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.u4.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.u4.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
@@ -130,9 +130,9 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u4_s32_b32(int32_t a, int32_t b, CType c) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, bool Host = PTXGEN_HOST_PASS>
+template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s4_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.s4.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.s4.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
@@ -148,9 +148,9 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_s4_s32_b32(int32_t a, int32_t b, CType c) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, bool Host = PTXGEN_HOST_PASS>
+template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_u2_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.u2.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.u2.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));
@@ -166,9 +166,9 @@ PTXGEN_DEVICE uint32_t cvt_pack_sat_u2_s32_b32(int32_t a, int32_t b, CType c) {
 /// @param b The value for the lowest field.
 /// @param c Fields that are packed already.
 /// @return From bit 0 up, `b`, then `a`, then as many low bits of `c` as there is room for.
-template <class CType, bool Host = PTXGEN_HOST_PASS>
+template <class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_pack_sat_s2_s32_b32(int32_t a, int32_t b, CType c) {
-  static_assert(detail::is_b32<CType>, "cvt.pack: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "cvt.pack: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("cvt.pack.sat.s2.s32.b32", true);
   uint32_t d;
   asm("cvt.pack.sat.s2.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(detail::to<uint32_t>(c)));

@@ -6,7 +6,8 @@
 #ifndef PTXGEN_CVTA_CUH
 #define PTXGEN_CVTA_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_CVTA (PTXGEN_SM > 0)
 #define PTXGEN_HAS_CVTA_TO (PTXGEN_SM > 0)
@@ -37,7 +38,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param address The address in the space.
 /// @return The pointer.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
     "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
@@ -68,7 +69,7 @@ PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
     asm("cvta.param.u64 %0, %1;" : "=l"(pointer) : "l"(address));
     return detail::to<void*>(pointer);
   } else {
-    static_assert(detail::never<Host>, "cvta has no form with these modifiers; see `ptxgen show cvta`");
+    static_assert(detail::never<Lazy>, "cvta has no form with these modifiers; see `ptxgen show cvta`");
   }
 }
 
@@ -80,7 +81,7 @@ PTXGEN_DEVICE void* cvta(space_t<Space>, uint64_t address) {
 /// Needs any target.
 /// @param pointer A pointer into that space.
 /// @return The address in the space.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvta_to(space_t<Space>, const void* pointer) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
     "cvta takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
@@ -111,7 +112,7 @@ PTXGEN_DEVICE uint64_t cvta_to(space_t<Space>, const void* pointer) {
     asm("cvta.to.param.u64 %0, %1;" : "=l"(address) : "l"(pointer));
     return address;
   } else {
-    static_assert(detail::never<Host>, "cvta has no form with these modifiers; see `ptxgen show cvta`");
+    static_assert(detail::never<Lazy>, "cvta has no form with these modifiers; see `ptxgen show cvta`");
   }
 }
 

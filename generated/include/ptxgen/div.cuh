@@ -41,34 +41,34 @@ namespace ptxgen {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType div(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("div.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm("div.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
     asm("div.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint16_t d;
     asm("div.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm("div.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint64_t d;
     asm("div.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "div has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see `ptxgen show div`");
   }
 }
@@ -81,7 +81,7 @@ PTXGEN_DEVICE AType div(AType a, BType b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_approx(float a, float b) {
   float d;
   asm("div.approx.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -96,7 +96,7 @@ PTXGEN_DEVICE float div_approx(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_approx_ftz(float a, float b) {
   float d;
   asm("div.approx.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -111,7 +111,7 @@ PTXGEN_DEVICE float div_approx_ftz(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_full(float a, float b) {
   float d;
   asm("div.full.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -126,7 +126,7 @@ PTXGEN_DEVICE float div_full(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_full_ftz(float a, float b) {
   float d;
   asm("div.full.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -142,18 +142,18 @@ PTXGEN_DEVICE float div_full_ftz(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType div_rn(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("div.rn.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("div.rn.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
   }
 }
@@ -166,7 +166,7 @@ PTXGEN_DEVICE AType div_rn(AType a, BType b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_rn_ftz(float a, float b) {
   float d;
   asm("div.rn.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -182,18 +182,18 @@ PTXGEN_DEVICE float div_rn_ftz(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType div_rz(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("div.rz.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("div.rz.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
   }
 }
@@ -206,7 +206,7 @@ PTXGEN_DEVICE AType div_rz(AType a, BType b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_rz_ftz(float a, float b) {
   float d;
   asm("div.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -222,18 +222,18 @@ PTXGEN_DEVICE float div_rz_ftz(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType div_rm(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("div.rm.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("div.rm.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
   }
 }
@@ -246,7 +246,7 @@ PTXGEN_DEVICE AType div_rm(AType a, BType b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_rm_ftz(float a, float b) {
   float d;
   asm("div.rm.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -262,18 +262,18 @@ PTXGEN_DEVICE float div_rm_ftz(float a, float b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType div_rp(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("div.rp.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("div.rp.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "div has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show div`");
   }
 }
@@ -286,7 +286,7 @@ PTXGEN_DEVICE AType div_rp(AType a, BType b) {
 /// @param a The dividend.
 /// @param b The divisor.
 /// @return The quotient.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float div_rp_ftz(float a, float b) {
   float d;
   asm("div.rp.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));

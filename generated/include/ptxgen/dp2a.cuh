@@ -35,9 +35,9 @@ namespace ptxgen {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t dp2a_lo_u32_u32(AType a, BType b, uint32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.u32", true);
   uint32_t d;
   asm("dp2a.lo.u32.u32 %0, %1, %2, %3;"
@@ -55,9 +55,9 @@ PTXGEN_DEVICE uint32_t dp2a_lo_u32_u32(AType a, BType b, uint32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_lo_u32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.u32.s32", true);
   uint32_t d;
   asm("dp2a.lo.u32.s32 %0, %1, %2, %3;"
@@ -75,9 +75,9 @@ PTXGEN_DEVICE int32_t dp2a_lo_u32_s32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_lo_s32_u32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.u32", true);
   uint32_t d;
   asm("dp2a.lo.s32.u32 %0, %1, %2, %3;"
@@ -95,9 +95,9 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_u32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_lo_s32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.lo.s32.s32", true);
   uint32_t d;
   asm("dp2a.lo.s32.s32 %0, %1, %2, %3;"
@@ -115,9 +115,9 @@ PTXGEN_DEVICE int32_t dp2a_lo_s32_s32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t dp2a_hi_u32_u32(AType a, BType b, uint32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.u32", true);
   uint32_t d;
   asm("dp2a.hi.u32.u32 %0, %1, %2, %3;"
@@ -135,9 +135,9 @@ PTXGEN_DEVICE uint32_t dp2a_hi_u32_u32(AType a, BType b, uint32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_hi_u32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.u32.s32", true);
   uint32_t d;
   asm("dp2a.hi.u32.s32 %0, %1, %2, %3;"
@@ -155,9 +155,9 @@ PTXGEN_DEVICE int32_t dp2a_hi_u32_s32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_hi_s32_u32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.u32", true);
   uint32_t d;
   asm("dp2a.hi.s32.u32 %0, %1, %2, %3;"
@@ -175,9 +175,9 @@ PTXGEN_DEVICE int32_t dp2a_hi_s32_u32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is. `.lo` uses the lower two and `.hi` the upper two.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp2a_hi_s32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp2a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp2a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp2a.hi.s32.s32", true);
   uint32_t d;
   asm("dp2a.hi.s32.s32 %0, %1, %2, %3;"

@@ -31,9 +31,9 @@ namespace ptxgen {
 /// @param b Four bytes, signed if the second type is.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t dp4a_u32_u32(AType a, BType b, uint32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp4a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.u32", true);
   uint32_t d;
   asm("dp4a.u32.u32 %0, %1, %2, %3;"
@@ -51,9 +51,9 @@ PTXGEN_DEVICE uint32_t dp4a_u32_u32(AType a, BType b, uint32_t c) {
 /// @param b Four bytes, signed if the second type is.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp4a_u32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp4a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.u32.s32", true);
   uint32_t d;
   asm("dp4a.u32.s32 %0, %1, %2, %3;"
@@ -71,9 +71,9 @@ PTXGEN_DEVICE int32_t dp4a_u32_s32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp4a_s32_u32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp4a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.u32", true);
   uint32_t d;
   asm("dp4a.s32.u32 %0, %1, %2, %3;"
@@ -91,9 +91,9 @@ PTXGEN_DEVICE int32_t dp4a_s32_u32(AType a, BType b, int32_t c) {
 /// @param b Four bytes, signed if the second type is.
 /// @param c The running sum.
 /// @return The new sum, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t dp4a_s32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "dp4a: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "dp4a: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM61_PTX500("dp4a.s32.s32", true);
   uint32_t d;
   asm("dp4a.s32.s32 %0, %1, %2, %3;"

@@ -6,7 +6,7 @@
 #ifndef PTXGEN_ELECT_SYNC_CUH
 #define PTXGEN_ELECT_SYNC_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_ELECT_SYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
@@ -28,7 +28,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param members The lanes that take part, the caller among them.
 /// @return True in the leader alone.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool elect_sync(uint32_t members) {
   PTXGEN_NEEDS_SM90_PTX800("elect.sync", true);
   uint32_t elected;
@@ -51,7 +51,7 @@ PTXGEN_DEVICE bool elect_sync(uint32_t members) {
 /// @param leader The leader's lane.
 /// @param members The lanes that take part, the caller among them.
 /// @return True in the leader alone.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool elect_sync(uint32_t& leader, uint32_t members) {
   PTXGEN_NEEDS_SM90_PTX800("elect.sync", true);
   uint32_t elected;

@@ -41,7 +41,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The exponent.
 /// @return The power.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float ex2_approx(float a) {
   float d;
   asm("ex2.approx.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -55,9 +55,9 @@ PTXGEN_DEVICE float ex2_approx(float a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The exponent.
 /// @return The power.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType ex2_approx_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "ex2: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16", true);
   uint16_t d;
   asm("ex2.approx.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -71,9 +71,9 @@ PTXGEN_DEVICE AType ex2_approx_f16(AType a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The exponent.
 /// @return The power.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType ex2_approx_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "ex2: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX700("ex2.approx.f16x2", true);
   uint32_t d;
   asm("ex2.approx.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -87,7 +87,7 @@ PTXGEN_DEVICE AType ex2_approx_f16x2(AType a) {
 /// Needs any target.
 /// @param a The exponent.
 /// @return The power.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float ex2_approx_ftz(float a) {
   float d;
   asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -101,9 +101,9 @@ PTXGEN_DEVICE float ex2_approx_ftz(float a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The exponent.
 /// @return The power.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType ex2_approx_ftz_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "ex2: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "ex2: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16", true);
   uint16_t d;
   asm("ex2.approx.ftz.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -117,9 +117,9 @@ PTXGEN_DEVICE AType ex2_approx_ftz_bf16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The exponent.
 /// @return The power.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType ex2_approx_ftz_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "ex2: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "ex2: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("ex2.approx.ftz.bf16x2", true);
   uint32_t d;
   asm("ex2.approx.ftz.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));

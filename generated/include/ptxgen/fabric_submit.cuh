@@ -7,7 +7,7 @@
 #ifndef PTXGEN_FABRIC_SUBMIT_CUH
 #define PTXGEN_FABRIC_SUBMIT_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_FABRIC_SUBMIT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_FABRIC_SUBMIT_OP_RESTRICT_FETCHING (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
@@ -31,12 +31,14 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+
 /// Submits the fabric operations that the thread has issued.
 ///
 ///     fabric.submit;
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_submit() {
   PTXGEN_NEEDS_SM100_PTX930("fabric.submit", true);
   asm volatile("fabric.submit;" : : : "memory");
@@ -47,22 +49,33 @@ PTXGEN_DEVICE void fabric_submit() {
 ///     fabric.submit.op_restrict::fetching;
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_submit_op_restrict_fetching() {
   PTXGEN_NEEDS_SM100_PTX930("fabric.submit.op_restrict::fetching", true);
   asm volatile("fabric.submit.op_restrict::fetching;" : : : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.submit", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_op_restrict_fetching(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.submit", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 950)
 
 /// Submits the fabric operations that the thread has issued.
 ///
 ///     fabric.submit.commit_group;
 ///
 /// Needs sm_100 or later with PTX 9.5.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_submit_commit_group() {
   PTXGEN_NEEDS_SM100_PTX950("fabric.submit.commit_group", true);
   asm volatile("fabric.submit.commit_group;" : : : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_submit_commit_group(Others&&...) { PTXGEN_NEEDS_SM100_PTX950("fabric.submit", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -9,7 +9,12 @@
 #ifndef PTXGEN_FABRIC_TRY_ATOM_CUH
 #define PTXGEN_FABRIC_TRY_ATOM_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_ATOM (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 #define PTXGEN_HAS_FABRIC_TRY_ATOM_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
@@ -25,6 +30,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
+
 /// Starts an atomic operation on one element in a fabric endpoint, and fetches its old value.
 ///
 ///     fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.<op>.<type> [endpoint, offset], [dst], [src], [bar];
@@ -38,9 +45,8 @@ namespace ptxgen {
 /// @param src The slot with the operand, aligned to 16 bytes.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr,
-  detail::if_address<BarPtr> = 0, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_atom(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src,
   BarPtr bar) {
@@ -49,66 +55,66 @@ PTXGEN_DEVICE void fabric_try_atom(
   static_assert(Scope == dot_scope::sys, "fabric.try_atom takes scope_sys here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>,
     "fabric.try_atom takes op_add, op_max, op_min, op_and_op, op_or_op, op_xor_op, op_cas or op_exch here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_atom: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_atom writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_atom writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", true);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f16x2<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> && detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16x2 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16x2<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16x2 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 [%0, %1], [%2], [%3], [%4];"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 [%0, %1], [%2], [%3], [%4];"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], [%3], [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::cas, dot_op::exch>) {
     if constexpr (Op == dot_op::exch)
       asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.exch.b128 [%0, %1], [%2], [%3], [%4];"
         :
@@ -122,7 +128,7 @@ PTXGEN_DEVICE void fabric_try_atom(
           "r"(detail::as_shared(bar))
         : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_atom has no form with these modifiers and operand types (what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
   }
 }
@@ -141,9 +147,8 @@ PTXGEN_DEVICE void fabric_try_atom(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr,
-  detail::if_address<BarPtr> = 0, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, dot_op Op,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src,
   BarPtr bar, uint64_t policy) {
@@ -152,66 +157,66 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
   static_assert(Scope == dot_scope::sys, "fabric.try_atom takes scope_sys here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>,
     "fabric.try_atom takes op_add, op_max, op_min, op_and_op, op_or_op, op_xor_op, op_cas or op_exch here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_atom: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_atom writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_atom writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", true);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f16x2<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half2> && detail::is_same<detail::pointee<SrcPtr>, ::__half2> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16x2 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16x2<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat162> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat162> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16x2 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], [%3], [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], [%3], [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op, dot_op::cas, dot_op::exch>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_atom");
     asm volatile(PTXGEN_SPLICE("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], [%3], [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(dst)), "r"(detail::as_shared(src)),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::cas, dot_op::exch>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::cas, dot_op::exch>) {
     if constexpr (Op == dot_op::exch)
       asm volatile("fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.exch.b128 [%0, %1], [%2], [%3], [%4], %5;"
         :
@@ -225,10 +230,15 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
           "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_atom has no form with these modifiers and operand types (what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_atom", true); }
+#endif
 
 } // namespace ptxgen
 #endif

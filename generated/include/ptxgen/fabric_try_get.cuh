@@ -9,7 +9,11 @@
 #ifndef PTXGEN_FABRIC_TRY_GET_CUH
 #define PTXGEN_FABRIC_TRY_GET_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_GET (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_FABRIC_TRY_GET_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
@@ -32,6 +36,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+
 /// Starts a copy from a fabric endpoint to shared memory.
 ///
 ///     fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 [dst], [endpoint, offset], size, [bar];
@@ -43,15 +49,14 @@ namespace ptxgen {
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_get(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
   BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_get takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_get: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
@@ -61,6 +66,12 @@ PTXGEN_DEVICE void fabric_try_get(
     : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
     : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_get", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 /// Starts a copy from a fabric endpoint to shared memory.
 ///
@@ -74,15 +85,14 @@ PTXGEN_DEVICE void fabric_try_get(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
   BarPtr bar, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_get takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_get: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_get writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_get writes through bar, which points to const");
@@ -93,6 +103,10 @@ PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(
       "l"(policy)
     : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_get", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -7,7 +7,11 @@
 #ifndef PTXGEN_FABRIC_TRY_GET_ASYNC_TENSOR_CUH
 #define PTXGEN_FABRIC_TRY_GET_ASYNC_TENSOR_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_GET_TENSOR (PTXGEN_SM_107F)
 #define PTXGEN_HAS_FABRIC_TRY_GET_TENSOR_OVERRIDE (PTXGEN_SM_107F)
@@ -25,6 +29,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
 /// Starts a copy of a tensor's tile from a fabric endpoint to shared memory.
 ///
 ///     fabric.try_get.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [dst], [map, endpoint, offset, coordinates], [bar];
@@ -38,15 +44,15 @@ namespace ptxgen {
 /// @param coordinates The first element of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_get_tensor(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "fabric.try_get.async.tensor writes through dst, which points to const");
@@ -85,7 +91,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
         "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_get.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
@@ -103,16 +109,16 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
 /// @param coordinates The first element of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_get_tensor_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_get.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_get.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "fabric.try_get.async.tensor writes through dst, which points to const");
@@ -143,9 +149,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
 /// @param coordinates The first element of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_get_tensor_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -153,11 +159,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_get.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_get.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_get.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "fabric.try_get.async.tensor writes through dst, which points to const");
@@ -214,7 +219,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
         "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_get.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
@@ -233,15 +238,15 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "fabric.try_get.async.tensor writes through dst, which points to const");
@@ -280,7 +285,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_get.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
@@ -299,16 +304,16 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_get.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_get.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "fabric.try_get.async.tensor writes through dst, which points to const");
@@ -342,9 +347,9 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -352,11 +357,10 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_get.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_get.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_get.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_get.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_get.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_get.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_get.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>,
     "fabric.try_get.async.tensor writes through dst, which points to const");
@@ -413,10 +417,17 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
         "r"(coordinates[3]), "r"(coordinates[4]), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_get.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_get.async.tensor", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -9,7 +9,12 @@
 #ifndef PTXGEN_FABRIC_TRY_PULLRED_CUH
 #define PTXGEN_FABRIC_TRY_PULLRED_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_PULLRED (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_FABRIC_TRY_PULLRED_E4M3 ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930))
@@ -36,6 +41,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+
 /// Starts reducing the arrays of all members of a multicast endpoint into shared memory.
 ///
 ///     fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.<op>.<type>.sync [dst], [endpoint, offset], size, [bar], 0xffffffff;
@@ -49,8 +56,8 @@ namespace ptxgen {
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_sem Sem, dot_scope Scope, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_pullred(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -59,19 +66,19 @@ PTXGEN_DEVICE void fabric_try_pullred(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.sync", true);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
         :
@@ -82,14 +89,14 @@ PTXGEN_DEVICE void fabric_try_pullred(
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.u64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
         :
@@ -100,33 +107,33 @@ PTXGEN_DEVICE void fabric_try_pullred(
         :
         : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.f16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.bf16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.f32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b32.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_pullred");
     asm volatile(PTXGEN_SPLICE("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys%5.b64.sync [%0], [%1, %2], %3, [%4], 0xffffffff;", 5, Op)
       :
@@ -134,10 +141,16 @@ PTXGEN_DEVICE void fabric_try_pullred(
         PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_pullred has no form with these modifiers and operand types (what dst points to is u32, s32, u64, s64, f16, bf16, f32 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_pullred`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_pullred", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 930) || (PTXGEN_SM_101F && PTXGEN_PTX >= 930) || (PTXGEN_SM_120F && PTXGEN_PTX >= 930))
 
 /// Starts reducing the arrays of all members of a multicast endpoint into shared memory.
 ///
@@ -151,8 +164,8 @@ PTXGEN_DEVICE void fabric_try_pullred(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_sem Sem, dot_scope Scope, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_pullred_e4m3(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -160,9 +173,9 @@ PTXGEN_DEVICE void fabric_try_pullred_e4m3(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
-  static_assert(detail::is_b8<detail::pointee<DstPtr>>,
+  static_assert(detail::is<'b', 8, detail::pointee<DstPtr>>,
     "fabric.try_pullred: what dst points to must be any type of 1 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
@@ -191,8 +204,8 @@ PTXGEN_DEVICE void fabric_try_pullred_e4m3(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_sem Sem, dot_scope Scope, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_pullred_e5m2(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -200,9 +213,9 @@ PTXGEN_DEVICE void fabric_try_pullred_e5m2(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
-  static_assert(detail::is_b8<detail::pointee<DstPtr>>,
+  static_assert(detail::is<'b', 8, detail::pointee<DstPtr>>,
     "fabric.try_pullred: what dst points to must be any type of 1 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
@@ -230,8 +243,8 @@ PTXGEN_DEVICE void fabric_try_pullred_e5m2(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_sem Sem, dot_scope Scope, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -239,9 +252,9 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
-  static_assert(detail::is_b8<detail::pointee<DstPtr>>,
+  static_assert(detail::is<'b', 8, detail::pointee<DstPtr>>,
     "fabric.try_pullred: what dst points to must be any type of 1 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
@@ -263,8 +276,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_sem Sem, dot_scope Scope, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -272,9 +285,9 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
-  static_assert(detail::is_b8<detail::pointee<DstPtr>>,
+  static_assert(detail::is<'b', 8, detail::pointee<DstPtr>>,
     "fabric.try_pullred: what dst points to must be any type of 1 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
@@ -297,8 +310,8 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_sem Sem, dot_scope Scope, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
   op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset,
   uint32_t size, BarPtr bar) {
@@ -306,26 +319,34 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
   static_assert(Sem == dot_sem::relaxed, "fabric.try_pullred takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_pullred takes scope_sys here");
   static_assert(Space == dot_space::shared, "fabric.try_pullred takes space_shared here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_pullred: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<DstPtr>, "fabric.try_pullred writes through dst, which points to const");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_pullred writes through bar, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.sync", true);
-  if constexpr (detail::is_f16<detail::pointee<DstPtr>>) {
+  if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half>) {
     asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.f16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>>) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16>) {
     asm volatile("fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.bf16.sync [%0], [%1, %2], %3, [%4], 0xffffffff;"
       :
       : "r"(detail::as_shared(dst)), "r"(endpoint), "l"(offset), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_pullred has no form with these modifiers and operand types (what dst points to is f16 or bf16); see `ptxgen show fabric.try_pullred`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e4m3(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_e5m2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e4m3(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f16_e5m2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_pullred_acc_f32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_09647C("fabric.try_pullred", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -9,7 +9,11 @@
 #ifndef PTXGEN_FABRIC_TRY_PUT_CUH
 #define PTXGEN_FABRIC_TRY_PUT_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_PUT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_FABRIC_TRY_PUT_CP_MASK (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
@@ -42,6 +46,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+
 /// Starts a copy from shared memory to a fabric endpoint.
 ///
 ///     fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [endpoint, offset], [src], size, [bar];
@@ -53,15 +59,14 @@ namespace ptxgen {
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", true);
@@ -83,15 +88,14 @@ PTXGEN_DEVICE void fabric_try_put(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param mask One bit for each byte to write in every 16.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_cp_mask(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint16_t mask) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", true);
@@ -101,6 +105,135 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(
       "h"(mask)
     : "memory");
 }
+
+/// Starts a copy from shared memory to a fabric endpoint.
+///
+///     fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [endpoint, offset, counter], [src], size, [bar];
+///
+/// Needs sm_100 or later with PTX 9.3.
+/// @param endpoint The logical endpoint.
+/// @param offset Where the data is in the endpoint; a multiple of 16.
+/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes; a multiple of 16.
+/// @param bar The barrier, initialized with `layout_v1`.
+template <
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void fabric_try_put_counted(
+  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
+  uint32_t size, BarPtr bar) {
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
+    :
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+      "r"(detail::as_shared(bar))
+    : "memory");
+}
+
+/// Starts a copy from shared memory to a fabric endpoint.
+///
+///     fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [endpoint, offset], [src], size, [bar];
+///
+/// Needs sm_100 or later with PTX 9.3.
+/// @param endpoint The logical endpoint.
+/// @param offset Where the data is in the endpoint; a multiple of 16.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes; a multiple of 16.
+/// @param bar The barrier, initialized with `layout_v1`.
+template <
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void fabric_try_put_multimem(
+  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
+  BarPtr bar) {
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, %1], [%2], %3, [%4];"
+    :
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+    : "memory");
+}
+
+/// Starts a copy from shared memory to a fabric endpoint.
+///
+///     fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [endpoint, offset], [src], size, [bar], mask;
+///
+/// Needs sm_100 or later with PTX 9.3.
+/// @param endpoint The logical endpoint.
+/// @param offset Where the data is in the endpoint; a multiple of 16.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes; a multiple of 16.
+/// @param bar The barrier, initialized with `layout_v1`.
+/// @param mask One bit for each byte to write in every 16.
+template <
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
+  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
+  BarPtr bar, uint16_t mask) {
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
+    :
+    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+      "h"(mask)
+    : "memory");
+}
+
+/// Starts a copy from shared memory to a fabric endpoint.
+///
+///     fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [endpoint, offset, counter], [src], size, [bar];
+///
+/// Needs sm_100 or later with PTX 9.3.
+/// @param endpoint The logical endpoint.
+/// @param offset Where the data is in the endpoint; a multiple of 16.
+/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes; a multiple of 16.
+/// @param bar The barrier, initialized with `layout_v1`.
+template <
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void fabric_try_put_multimem_counted(
+  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
+  uint32_t size, BarPtr bar) {
+  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "fabric.try_put: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", true);
+  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
+    :
+    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+      "r"(detail::as_shared(bar))
+    : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_put", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
 
 /// Starts a copy from shared memory to a fabric endpoint.
 ///
@@ -114,15 +247,14 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", true);
@@ -146,15 +278,14 @@ PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(
 /// @param mask One bit for each byte to write in every 16.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint16_t mask, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", true);
@@ -162,37 +293,6 @@ PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
       "h"(mask), "l"(policy)
-    : "memory");
-}
-
-/// Starts a copy from shared memory to a fabric endpoint.
-///
-///     fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [endpoint, offset, counter], [src], size, [bar];
-///
-/// Needs sm_100 or later with PTX 9.3.
-/// @param endpoint The logical endpoint.
-/// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
-/// @param src The source, aligned to 16 bytes.
-/// @param size The number of bytes; a multiple of 16.
-/// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void fabric_try_put_counted(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-  uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", true);
-  asm volatile("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
-    :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar))
     : "memory");
 }
 
@@ -209,15 +309,14 @@ PTXGEN_DEVICE void fabric_try_put_counted(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
   uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", true);
@@ -225,66 +324,6 @@ PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(
     :
     : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
       "r"(detail::as_shared(bar)), "l"(policy)
-    : "memory");
-}
-
-/// Starts a copy from shared memory to a fabric endpoint.
-///
-///     fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [endpoint, offset], [src], size, [bar];
-///
-/// Needs sm_100 or later with PTX 9.3.
-/// @param endpoint The logical endpoint.
-/// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param src The source, aligned to 16 bytes.
-/// @param size The number of bytes; a multiple of 16.
-/// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void fabric_try_put_multimem(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar) {
-  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128", true);
-  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [%0, %1], [%2], %3, [%4];"
-    :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-    : "memory");
-}
-
-/// Starts a copy from shared memory to a fabric endpoint.
-///
-///     fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [endpoint, offset], [src], size, [bar], mask;
-///
-/// Needs sm_100 or later with PTX 9.3.
-/// @param endpoint The logical endpoint.
-/// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param src The source, aligned to 16 bytes.
-/// @param size The number of bytes; a multiple of 16.
-/// @param bar The barrier, initialized with `layout_v1`.
-/// @param mask One bit for each byte to write in every 16.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
-  BarPtr bar, uint16_t mask) {
-  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128", true);
-  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128 [%0, %1], [%2], %3, [%4], %5;"
-    :
-    : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-      "h"(mask)
     : "memory");
 }
 
@@ -300,15 +339,14 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128", true);
@@ -332,15 +370,14 @@ PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(
 /// @param mask One bit for each byte to write in every 16.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size,
   BarPtr bar, uint16_t mask, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128", true);
@@ -348,37 +385,6 @@ PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(
     :
     : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
       "h"(mask), "l"(policy)
-    : "memory");
-}
-
-/// Starts a copy from shared memory to a fabric endpoint.
-///
-///     fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [endpoint, offset, counter], [src], size, [bar];
-///
-/// Needs sm_100 or later with PTX 9.3.
-/// @param endpoint The logical endpoint.
-/// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
-/// @param src The source, aligned to 16 bytes.
-/// @param size The number of bytes; a multiple of 16.
-/// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void fabric_try_put_multimem_counted(
-  space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
-  uint32_t size, BarPtr bar) {
-  static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_put: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128", true);
-  asm volatile("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128 [%0, %1, %2], [%3], %4, [%5];"
-    :
-    : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-      "r"(detail::as_shared(bar))
     : "memory");
 }
 
@@ -395,15 +401,14 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
   uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_put writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128", true);
@@ -413,6 +418,15 @@ PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(
       "r"(detail::as_shared(bar)), "l"(policy)
     : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_cp_mask_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_counted_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_cp_mask_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_multimem_counted_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_put", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -9,7 +9,11 @@
 #ifndef PTXGEN_FABRIC_TRY_PUT_ASYNC_TENSOR_CUH
 #define PTXGEN_FABRIC_TRY_PUT_ASYNC_TENSOR_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR (PTXGEN_SM_107F)
 #define PTXGEN_HAS_FABRIC_TRY_PUT_TENSOR_OVERRIDE (PTXGEN_SM_107F)
@@ -39,6 +43,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
 /// Starts a copy of a tensor's tile from shared memory to a fabric endpoint.
 ///
 ///     fabric.try_put.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [map, endpoint, offset, coordinates], [src], size, [bar];
@@ -53,15 +59,15 @@ namespace ptxgen {
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -98,7 +104,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
         "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -117,16 +123,16 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -156,9 +162,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -166,11 +172,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -224,7 +229,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -244,15 +249,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -289,7 +294,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -309,8 +314,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -318,8 +323,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -352,9 +357,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -362,11 +367,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -421,7 +425,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -441,15 +445,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -487,7 +491,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
         "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -507,16 +511,16 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -549,9 +553,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -559,11 +563,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -620,7 +623,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
         "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -641,15 +644,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -695,7 +698,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -716,8 +719,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -725,8 +728,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -760,9 +763,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -770,11 +773,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -831,7 +833,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -850,15 +852,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -895,7 +897,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
         "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -914,16 +916,16 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -953,9 +955,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -963,11 +965,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -1021,7 +1022,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -1041,15 +1042,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -1090,7 +1091,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -1110,8 +1111,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -1119,8 +1120,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -1153,9 +1154,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -1163,11 +1164,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -1222,7 +1222,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -1242,15 +1242,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -1292,7 +1292,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
         "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -1312,16 +1312,16 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -1354,9 +1354,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -1364,11 +1364,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -1425,7 +1424,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
         "r"(detail::as_shared(bar))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -1446,15 +1445,15 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -1502,7 +1501,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
@@ -1523,8 +1522,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -1532,8 +1531,8 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_put.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -1567,9 +1566,9 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_space Space,
-  dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType, int StridesCount,
-  class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount,
+  class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(
   space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -1577,11 +1576,10 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
   static_assert(Space == dot_space::shared, "fabric.try_put.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_put.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_put.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_put.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_put.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_put.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_put.async.tensor writes through bar, which points to const");
@@ -1638,10 +1636,29 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_put.async.tensor", true); }
+#endif
 
 } // namespace ptxgen
 #endif

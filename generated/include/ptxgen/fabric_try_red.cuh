@@ -9,7 +9,12 @@
 #ifndef PTXGEN_FABRIC_TRY_RED_CUH
 #define PTXGEN_FABRIC_TRY_RED_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_RED (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_FABRIC_TRY_RED_L2_CACHE_HINT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
@@ -38,6 +43,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+
 /// Starts reducing an array in shared memory into a fabric endpoint.
 ///
 ///     fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.<op>.<type> [endpoint, offset], [src], size, [bar];
@@ -51,8 +58,8 @@ namespace ptxgen {
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar) {
@@ -61,18 +68,18 @@ PTXGEN_DEVICE void fabric_try_red(
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", true);
-  if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4];"
         :
@@ -83,14 +90,14 @@ PTXGEN_DEVICE void fabric_try_red(
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4];"
         :
@@ -101,38 +108,38 @@ PTXGEN_DEVICE void fabric_try_red(
         :
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4];"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4];"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], %3, [%4];", 5, Op)
       :
@@ -140,121 +147,7 @@ PTXGEN_DEVICE void fabric_try_red(
         PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
-  }
-}
-
-/// Starts reducing an array in shared memory into a fabric endpoint.
-///
-///     fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.<op>.<type> [endpoint, offset], [src], size, [bar], policy;
-///       op: .and .or .xor .min .max .add
-///       type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .f32 .f64
-///
-/// Needs sm_100 or later with PTX 9.4.
-/// @param endpoint The logical endpoint.
-/// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param src The source, aligned to 16 bytes.
-/// @param size The number of bytes; a multiple of 16.
-/// @param bar The barrier, initialized with `layout_v1`.
-/// @param policy A cache policy from `createpolicy`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar, uint64_t policy) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", true);
-  if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4], %5;"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-          "l"(policy)
-        : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4], %5;"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4], %5;"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy)
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        "l"(policy), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
@@ -273,8 +166,8 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
 /// @param size The number of bytes; a multiple of 16.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar) {
@@ -283,18 +176,18 @@ PTXGEN_DEVICE void fabric_try_red_counted(
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", true);
-  if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5];"
         :
@@ -307,14 +200,14 @@ PTXGEN_DEVICE void fabric_try_red_counted(
         : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
           "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5];"
         :
@@ -327,40 +220,40 @@ PTXGEN_DEVICE void fabric_try_red_counted(
         : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
           "r"(detail::as_shared(bar))
         : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5];"
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5];"
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
       :
@@ -368,7 +261,351 @@ PTXGEN_DEVICE void fabric_try_red_counted(
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
+      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+  }
+}
+
+/// Starts reducing an array in shared memory into a fabric endpoint.
+///
+///     fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.<op>.<type> [endpoint, offset], [src], size, [bar];
+///       op: .and .or .xor .min .max .add
+///       type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .f32 .f64
+///
+/// Needs sm_100 or later with PTX 9.3.
+/// @param endpoint The logical endpoint.
+/// @param offset Where the data is in the endpoint; a multiple of 16.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes; a multiple of 16.
+/// @param bar The barrier, initialized with `layout_v1`.
+template <
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void fabric_try_red_multimem(
+  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
+  uint32_t size, BarPtr bar) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "fabric.try_red: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", true);
+  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+    else
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+    else
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4];"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+        : "memory");
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 [%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 [%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4];"
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4];"
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], %3, [%4];", 5, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+  }
+}
+
+/// Starts reducing an array in shared memory into a fabric endpoint.
+///
+///     fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.<op>.<type> [endpoint, offset, counter], [src], size, [bar];
+///       op: .and .or .xor .min .max .add
+///       type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .f32 .f64
+///
+/// Needs sm_100 or later with PTX 9.3.
+/// @param endpoint The logical endpoint.
+/// @param offset Where the data is in the endpoint; a multiple of 16.
+/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes; a multiple of 16.
+/// @param bar The barrier, initialized with `layout_v1`.
+template <
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void fabric_try_red_multimem_counted(
+  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
+  SrcPtr src, uint32_t size, BarPtr bar) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "fabric.try_red: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", true);
+  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5];"
+        :
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
+        : "memory");
+    else
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5];"
+        :
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
+        : "memory");
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5];"
+        :
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
+        : "memory");
+    else
+      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5];"
+        :
+        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+          "r"(detail::as_shared(bar))
+        : "memory");
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5];"
+      :
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5];"
+      :
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar))
+      : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
+        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+  }
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_counted(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_counted(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.try_red", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 940)
+
+/// Starts reducing an array in shared memory into a fabric endpoint.
+///
+///     fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.<op>.<type> [endpoint, offset], [src], size, [bar], policy;
+///       op: .and .or .xor .min .max .add
+///       type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .f32 .f64
+///
+/// Needs sm_100 or later with PTX 9.4.
+/// @param endpoint The logical endpoint.
+/// @param offset Where the data is in the endpoint; a multiple of 16.
+/// @param src The source, aligned to 16 bytes.
+/// @param size The number of bytes; a multiple of 16.
+/// @param bar The barrier, initialized with `layout_v1`.
+/// @param policy A cache policy from `createpolicy`.
+template <
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
+  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
+  uint32_t size, BarPtr bar, uint64_t policy) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
+    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
+  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
+  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
+  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
+    "fabric.try_red: what bar points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
+  PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", true);
+  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4], %5;"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4], %5;"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+    if constexpr (Op == dot_op::min)
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4], %5;"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
+        : "memory");
+    else
+      asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4], %5;"
+        :
+        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+          "l"(policy)
+        : "memory");
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4], %5;"
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy)
+      : "memory");
+  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
+    asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4], %5;"
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy)
+      : "memory");
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+    PTXGEN_NEEDS_SPLICING("fabric.try_red");
+    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
+      :
+      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
+        "l"(policy), PTXGEN_TEXT(Op)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
       "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
@@ -388,8 +625,8 @@ PTXGEN_DEVICE void fabric_try_red_counted(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
@@ -398,18 +635,18 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", true);
-  if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
@@ -422,14 +659,14 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
         : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
           "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
@@ -442,40 +679,40 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
         : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
           "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5], %6;"
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5], %6;"
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
@@ -483,114 +720,7 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
-  }
-}
-
-/// Starts reducing an array in shared memory into a fabric endpoint.
-///
-///     fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.<op>.<type> [endpoint, offset], [src], size, [bar];
-///       op: .and .or .xor .min .max .add
-///       type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .f32 .f64
-///
-/// Needs sm_100 or later with PTX 9.3.
-/// @param endpoint The logical endpoint.
-/// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param src The source, aligned to 16 bytes.
-/// @param size The number of bytes; a multiple of 16.
-/// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void fabric_try_red_multimem(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
-  uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys", true);
-  if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u32 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.u64 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64 [%0, %1], [%2], %3, [%4];"
-        :
-        : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.f16 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.bf16 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4];"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4];"
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b32 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys%5.b64 [%0, %1], [%2], %3, [%4];", 5, Op)
-      :
-      : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
-        PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
@@ -609,8 +739,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, SrcPtr src,
   uint32_t size, BarPtr bar, uint64_t policy) {
@@ -619,18 +749,18 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys", true);
-  if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32 [%0, %1], [%2], %3, [%4], %5;"
         :
@@ -643,14 +773,14 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
           "l"(policy)
         : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.u64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64 [%0, %1], [%2], %3, [%4], %5;"
         :
@@ -663,40 +793,40 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
         : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
           "l"(policy)
         : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.f16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.bf16 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [%0, %1], [%2], %3, [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64 [%0, %1], [%2], %3, [%4], %5;"
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b32 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
       : "r"(endpoint), "l"(offset), "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)),
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys%6.b64 [%0, %1], [%2], %3, [%4], %5;", 6, Op)
       :
@@ -704,121 +834,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
         "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
-  }
-}
-
-/// Starts reducing an array in shared memory into a fabric endpoint.
-///
-///     fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.<op>.<type> [endpoint, offset, counter], [src], size, [bar];
-///       op: .and .or .xor .min .max .add
-///       type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .f32 .f64
-///
-/// Needs sm_100 or later with PTX 9.3.
-/// @param endpoint The logical endpoint.
-/// @param offset Where the data is in the endpoint; a multiple of 16.
-/// @param counter Where the 8-byte counter is in the endpoint; a multiple of 256.
-/// @param src The source, aligned to 16 bytes.
-/// @param size The number of bytes; a multiple of 16.
-/// @param bar The barrier, initialized with `layout_v1`.
-template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void fabric_try_red_multimem_counted(
-  op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
-  SrcPtr src, uint32_t size, BarPtr bar) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
-    "fabric.try_red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
-  static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
-  static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
-    "fabric.try_red: what bar points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
-  PTXGEN_NEEDS_SM100_PTX930("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys", true);
-  if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.u64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
-    if constexpr (Op == dot_op::min)
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-    else
-      asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64 [%0, %1, %2], [%3], %4, [%5];"
-        :
-        : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-          "r"(detail::as_shared(bar))
-        : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.f16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.bf16 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5];"
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
-    asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5];"
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar))
-      : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b32 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
-    PTXGEN_NEEDS_SPLICING("fabric.try_red");
-    asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys%6.b64 [%0, %1, %2], [%3], %4, [%5];", 6, Op)
-      :
-      : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
-        "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
@@ -838,8 +854,8 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter,
   SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
@@ -848,18 +864,18 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "fabric.try_red writes through bar, which points to const");
   PTXGEN_NEEDS_SM100_PTX940("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys", true);
-  if constexpr (detail::is_u32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
@@ -872,14 +888,14 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
         : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
           "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.u64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
     if constexpr (Op == dot_op::min)
       asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64 [%0, %1, %2], [%3], %4, [%5], %6;"
         :
@@ -892,40 +908,40 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
         : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
           "r"(detail::as_shared(bar)), "l"(policy)
         : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.f16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.bf16 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32 [%0, %1, %2], [%3], %4, [%5], %6;"
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<SrcPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<SrcPtr>> && Op == dot_op::add) {
     asm volatile("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64 [%0, %1, %2], [%3], %4, [%5], %6;"
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b32 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
       : "r"(endpoint), "l"(offset), "l"(counter), "r"(detail::as_shared(src)), "r"(size),
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SPLICING("fabric.try_red");
     asm volatile(PTXGEN_SPLICE("fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys%7.b64 [%0, %1, %2], [%3], %4, [%5], %6;", 7, Op)
       :
@@ -933,10 +949,17 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(Others&&...) { PTXGEN_NEEDS_SM100_PTX940("fabric.try_red", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -12,7 +12,12 @@
 #ifndef PTXGEN_FABRIC_TRY_RED_ASYNC_TENSOR_CUH
 #define PTXGEN_FABRIC_TRY_RED_ASYNC_TENSOR_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_FABRIC_TRY_RED_TENSOR (PTXGEN_SM_107F)
 #define PTXGEN_HAS_FABRIC_TRY_RED_TENSOR_OVERRIDE (PTXGEN_SM_107F)
@@ -42,6 +47,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
 /// Starts reducing a tile in shared memory into a tensor in a fabric endpoint.
 ///
 ///     fabric.try_red.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.<op> [map, endpoint, offset, coordinates], [src], size, [bar];
@@ -57,8 +64,8 @@ namespace ptxgen {
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -67,7 +74,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -109,7 +116,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -129,8 +136,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -139,8 +146,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -172,9 +179,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -184,11 +191,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -246,7 +252,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -267,8 +273,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
@@ -277,7 +283,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -320,7 +326,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -341,8 +347,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -352,8 +358,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -388,9 +394,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -400,11 +406,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -464,7 +469,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -485,8 +490,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -495,7 +500,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -538,7 +543,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -559,8 +564,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -570,8 +575,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -606,9 +611,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -619,11 +624,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -684,7 +688,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -706,8 +710,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -717,7 +721,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -769,7 +773,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -791,8 +795,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -802,8 +806,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -839,9 +843,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -852,11 +856,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -917,7 +920,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -937,8 +940,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -947,7 +950,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -989,7 +992,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -1009,8 +1012,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -1019,8 +1022,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -1052,9 +1055,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -1064,11 +1067,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -1126,7 +1128,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -1147,8 +1149,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy) {
@@ -1157,7 +1159,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -1204,7 +1206,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -1225,8 +1227,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar,
@@ -1236,8 +1238,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -1272,9 +1274,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount], StridesHighType strides_high,
@@ -1284,11 +1286,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -1348,7 +1349,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
         "r"(detail::as_shared(src)), "r"(size), "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -1369,8 +1370,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar) {
@@ -1379,7 +1380,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -1426,7 +1427,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -1447,8 +1448,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -1458,8 +1459,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -1494,9 +1495,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
 /// @param size The number of bytes, which must be that of the tile.
 /// @param bar The barrier, initialized with `layout_v1`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -1507,11 +1508,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -1572,7 +1572,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
         "r"(detail::as_shared(bar)), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -1594,8 +1594,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
@@ -1605,7 +1605,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -1659,7 +1659,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
@@ -1681,8 +1681,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
@@ -1692,8 +1692,8 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType>, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(SizesType) == 2, "fabric.try_red.async.tensor: sizes must be any type of 2 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -1729,9 +1729,9 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
 /// @param bar The barrier, initialized with `layout_v1`.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, class BarPtr, detail::if_address<BarPtr> = 0, dot_op Op,
-  dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType, int SizesCount, class StridesType,
-  int StridesCount, class StridesHighType, int CoordinatesCount, bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem, dot_scope Scope, class SizesType,
+  int SizesCount, class StridesType, int StridesCount, class StridesHighType, int CoordinatesCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(
   op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
   uint64_t counter, const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
@@ -1742,11 +1742,10 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
   static_assert(Space == dot_space::shared, "fabric.try_red.async.tensor takes space_shared here");
   static_assert(Sem == dot_sem::relaxed, "fabric.try_red.async.tensor takes sem_relaxed here");
   static_assert(Scope == dot_scope::sys, "fabric.try_red.async.tensor takes scope_sys here");
-  static_assert(detail::is_b16<SizesType, StridesHighType>,
+  static_assert(sizeof(SizesType) == 2 && sizeof(StridesHighType) == 2,
     "fabric.try_red.async.tensor: sizes and strides_high must be any type of 2 bytes");
-  static_assert(detail::is_b32<StridesType>,
-    "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(sizeof(StridesType) == 4, "fabric.try_red.async.tensor: strides must be any type of 4 bytes");
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "fabric.try_red.async.tensor: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>,
     "fabric.try_red.async.tensor writes through bar, which points to const");
@@ -1807,10 +1806,29 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
         "r"(detail::as_shared(bar)), "l"(policy), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fabric.try_red.async.tensor", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -8,7 +8,8 @@
 #ifndef PTXGEN_FABRIC_WAIT_CUH
 #define PTXGEN_FABRIC_WAIT_CUH
 
-#include "detail/core.cuh"
+#include "detail/constants.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_FABRIC_WAIT (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
@@ -30,12 +31,14 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+
 /// Waits until submitted fabric operations have read their sources in shared memory.
 ///
 ///     fabric.wait.sync_restrict::reads;
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_wait() {
   PTXGEN_NEEDS_SM100_PTX930("fabric.wait.sync_restrict::reads", true);
   asm volatile("fabric.wait.sync_restrict::reads;" : : : "memory");
@@ -47,13 +50,17 @@ PTXGEN_DEVICE void fabric_wait() {
 ///
 /// Needs sm_100 or later with PTX 9.5.
 /// @param pending How many of the newest groups may still be reading.
-template <int PendingImm, bool Host = PTXGEN_HOST_PASS>
+template <int PendingImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fabric_wait(n32_t<PendingImm> /*pending*/ = {}) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
     "fabric.wait: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM100_PTX950("fabric.wait.sync_restrict::read", true);
   asm volatile("fabric.wait.sync_restrict::read %0;" : : "n"(PendingImm) : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fabric_wait(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fabric.wait", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -10,7 +10,12 @@
 #ifndef PTXGEN_FENCE_CUH
 #define PTXGEN_FENCE_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/constants.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_FENCE (PTXGEN_SM >= 70)
 #define PTXGEN_HAS_FENCE_SYNC_RESTRICT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
@@ -101,7 +106,7 @@ namespace ptxgen {
 ///       scope: .cta .cluster .gpu .sys
 ///
 /// Needs sm_70 or later with PTX 6.0.
-template <dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence(scope_t<Scope>) {
   PTXGEN_NEEDS_SM70_PTX600("fence", true);
   PTXGEN_NEEDS_SM90_PTX780("fence with scope_cluster", Scope == dot_scope::cluster);
@@ -121,7 +126,7 @@ PTXGEN_DEVICE void fence(scope_t<Scope>) {
 ///       scope: .cta .cluster .gpu .sys
 ///
 /// Needs sm_70 or later with PTX 6.0.
-template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acq_rel, dot_sem::acquire, dot_sem::release, dot_sem::sc>,
     "fence takes sem_acq_rel, sem_acquire, sem_release or sem_sc here");
@@ -140,37 +145,12 @@ PTXGEN_DEVICE void fence(sem_t<Sem>, scope_t<Scope>) {
 #endif
 }
 
-/// Acquires the cluster's shared memory, or releases the block's, and orders nothing else.
-///
-///     fence.<sem>.sync_restrict::<space>.cluster;
-///       sem: .acquire .release
-///       space: shared::cluster shared::cta
-///
-/// Needs sm_90 or later with PTX 8.6.
-template <dot_sem Sem, dot_space Space, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
-  static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
-    "fence takes space_cluster or space_shared here");
-  static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
-  PTXGEN_NEEDS_SM90_PTX860("fence.cluster", true);
-  if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster) {
-    asm volatile("fence.acquire.sync_restrict::shared::cluster.cluster;" : : : "memory");
-  } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared) {
-    asm volatile("fence.release.sync_restrict::shared::cta.cluster;" : : : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see `ptxgen show fence`");
-  }
-}
-
 /// Releases the calling thread's earlier `mbarrier_init` calls to the cluster.
 ///
 ///     fence.mbarrier_init.release.cluster;
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_mbarrier_init(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
@@ -183,7 +163,7 @@ PTXGEN_DEVICE void fence_mbarrier_init(sem_t<Sem>, scope_t<Scope>) {
 ///     fence.proxy.alias;
 ///
 /// Needs sm_70 or later with PTX 7.5.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_alias() {
   PTXGEN_NEEDS_SM70_PTX750("fence.proxy.alias", true);
   asm volatile("fence.proxy.alias;" : : : "memory");
@@ -195,7 +175,7 @@ PTXGEN_DEVICE void fence_proxy_alias() {
 ///       sem: .acquire .release
 ///
 /// Needs sm_90 or later with PTX 9.4.
-template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
@@ -213,7 +193,7 @@ PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>) {
 ///       sem: .acquire .release
 ///
 /// Needs sm_90 or later with PTX 9.4.
-template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
@@ -229,7 +209,7 @@ PTXGEN_DEVICE void fence_proxy_alias(sem_t<Sem>) {
 ///     fence.proxy.async;
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_async() {
   PTXGEN_NEEDS_SM90_PTX800("fence.proxy.async", true);
   asm volatile("fence.proxy.async;" : : : "memory");
@@ -241,7 +221,7 @@ PTXGEN_DEVICE void fence_proxy_async() {
 ///       space: .global .shared::cta .shared::cluster
 ///
 /// Needs sm_90 or later with PTX 8.0.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_async(space_t<Space>) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared>,
     "fence takes space_global, space_cluster or space_shared here");
@@ -255,60 +235,13 @@ PTXGEN_DEVICE void fence_proxy_async(space_t<Space>) {
 #endif
 }
 
-/// Orders ordinary accesses to shared memory before those of the asynchronous proxy.
-///
-///     fence.proxy.async::generic.<sem>.sync_restrict::<space>.cluster;
-///       sem: .acquire .release
-///       space: shared::cluster shared::cta
-///
-/// Needs sm_90 or later with PTX 8.6.
-template <dot_sem Sem, dot_space Space, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
-    "fence takes sem_acquire or sem_release here");
-  static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
-    "fence takes space_cluster or space_shared here");
-  static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
-  PTXGEN_NEEDS_SM90_PTX860("fence.proxy.async::generic.cluster", true);
-  if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster) {
-    asm volatile("fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;" : : : "memory");
-  } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared) {
-    asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;" : : : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see `ptxgen show fence`");
-  }
-}
-
-/// Orders the calling thread's reads of the cluster's shared memory before asynchronous writes to it.
-///
-///     fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.<scope>;
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-template <dot_sem Sem, dot_scope Scope, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, scope_t<Scope>, space_t<Space>) {
-  static_assert(Sem == dot_sem::release, "fence takes sem_release here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "fence takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster, "fence takes space_cluster here");
-  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read", true);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;" : : : "memory");
-  else
-    asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster;"
-      :
-      :
-      : "memory");
-}
-
 /// Publishes ordinary writes to a tensor map.
 ///
 ///     fence.proxy.tensormap::generic.release.<scope>;
 ///       scope: .cta .cluster .gpu .sys
 ///
 /// Needs sm_90 or later with PTX 8.3.
-template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   PTXGEN_NEEDS_SM90_PTX830("fence.proxy.tensormap::generic.release", true);
@@ -332,7 +265,7 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>) {
 /// Needs sm_90 or later with PTX 8.3.
 /// @param addr The tensor map, in global memory.
 /// @param size Its size in bytes.
-template <int SizeImm = 128, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <int SizeImm = 128, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_tensormap_generic(
   sem_t<Sem>, scope_t<Scope>, const void* addr, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::acquire, "fence takes sem_acquire here");
@@ -350,13 +283,94 @@ PTXGEN_DEVICE void fence_proxy_tensormap_generic(
 #endif
 }
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 860)
+
+/// Acquires the cluster's shared memory, or releases the block's, and orders nothing else.
+///
+///     fence.<sem>.sync_restrict::<space>.cluster;
+///       sem: .acquire .release
+///       space: shared::cluster shared::cta
+///
+/// Needs sm_90 or later with PTX 8.6.
+template <dot_sem Sem, dot_space Space, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
+    "fence takes sem_acquire or sem_release here");
+  static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
+    "fence takes space_cluster or space_shared here");
+  static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
+  PTXGEN_NEEDS_SM90_PTX860("fence.cluster", true);
+  if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster) {
+    asm volatile("fence.acquire.sync_restrict::shared::cluster.cluster;" : : : "memory");
+  } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared) {
+    asm volatile("fence.release.sync_restrict::shared::cta.cluster;" : : : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see `ptxgen show fence`");
+  }
+}
+
+/// Orders ordinary accesses to shared memory before those of the asynchronous proxy.
+///
+///     fence.proxy.async::generic.<sem>.sync_restrict::<space>.cluster;
+///       sem: .acquire .release
+///       space: shared::cluster shared::cta
+///
+/// Needs sm_90 or later with PTX 8.6.
+template <dot_sem Sem, dot_space Space, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>) {
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
+    "fence takes sem_acquire or sem_release here");
+  static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
+    "fence takes space_cluster or space_shared here");
+  static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
+  PTXGEN_NEEDS_SM90_PTX860("fence.proxy.async::generic.cluster", true);
+  if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster) {
+    asm volatile("fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;" : : : "memory");
+  } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared) {
+    asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;" : : : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see `ptxgen show fence`");
+  }
+}
+
+/// Orders the calling thread's reads of the cluster's shared memory before asynchronous writes to it.
+///
+///     fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.<scope>;
+///       scope: .cta .cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+template <dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, scope_t<Scope>, space_t<Space>) {
+  static_assert(Sem == dot_sem::release, "fence takes sem_release here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+    "fence takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "fence takes space_cluster here");
+  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read", true);
+  if constexpr (Scope == dot_scope::cta)
+    asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;" : : : "memory");
+  else
+    asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster;"
+      :
+      :
+      : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_sync_restrict(Others&&...) { PTXGEN_NEEDS_SM90_PTX860("fence", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(Others&&...) { PTXGEN_NEEDS_SM90_PTX860("fence", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+
 /// Orders accesses through the second proxy of the name before those through the first.
 ///
 ///     fence.proxy.generic::fabric.alias.<sem>.sys;
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
@@ -374,7 +388,7 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>) 
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
@@ -391,7 +405,7 @@ PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(sem_t<Sem>) {
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
@@ -409,7 +423,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>) 
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
@@ -426,7 +440,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(sem_t<Sem>) {
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
@@ -444,7 +458,7 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>) {
 ///       sem: .acquire .release
 ///
 /// Needs sm_100 or later with PTX 9.3.
-template <dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::release>,
     "fence takes sem_acquire or sem_release here");
@@ -455,12 +469,20 @@ PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(sem_t<Sem>) {
     asm volatile("fence.proxy.fabric::fabric.alias.release.sys;" : : : "memory");
 }
 
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_generic_fabric_alias(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fence", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_fabric_generic_alias(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fence", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_proxy_fabric_fabric_alias(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("fence", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
+
 /// Orders the calling thread's reads before later writes through another virtual address.
 ///
 ///     fence.alias.sync_restrict::read.release.sys;
 ///
 /// Needs sm_90 or later with PTX 9.5.
-template <dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>) {
   static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   static_assert(Scope == dot_scope::sys, "fence takes scope_sys here");
@@ -473,11 +495,16 @@ PTXGEN_DEVICE void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>) {
 ///     fence.alias.sync_restrict::read.release.sys;
 ///
 /// Needs sm_90 or later with PTX 9.5.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys() {
   PTXGEN_NEEDS_SM90_PTX950("fence.alias.sync_restrict::read.release.sys", true);
   asm volatile("fence.alias.sync_restrict::read.release.sys;" : : : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_alias_sync_restrict_read(Others&&...) { PTXGEN_NEEDS_SM90_PTX950("fence", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void fence_alias_sync_restrict_read_release_sys(Others&&...) { PTXGEN_NEEDS_SM90_PTX950("fence", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -13,7 +13,8 @@
 #ifndef PTXGEN_FMA_CUH
 #define PTXGEN_FMA_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/factor.cuh"
 
 #define PTXGEN_HAS_FMA_RN (PTXGEN_SM > 0)
 #define PTXGEN_HAS_FMA_RN_F32X2 (PTXGEN_SM >= 100)
@@ -152,44 +153,24 @@ namespace ptxgen {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn(AType a, BType b, CType c) {
-  if constexpr (detail::is_f32<AType, BType, CType>) {
+  if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
     asm("fma.rn.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType, CType>) {
     double d;
     asm("fma.rn.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
   }
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rn.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType fma_rn_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32x2", true);
-  uint64_t d;
-  asm("fma.rn.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -201,7 +182,7 @@ PTXGEN_DEVICE AType fma_rn_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_sat(float a, float b, float c) {
   float d;
   asm("fma.rn.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -217,31 +198,11 @@ PTXGEN_DEVICE float fma_rn_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_ftz(float a, float b, float c) {
   float d;
   asm("fma.rn.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rn.ftz.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType fma_rn_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rn.ftz.f32x2", true);
-  uint64_t d;
-  asm("fma.rn.ftz.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -253,7 +214,7 @@ PTXGEN_DEVICE AType fma_rn_ftz_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_ftz_sat(float a, float b, float c) {
   float d;
   asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -270,44 +231,24 @@ PTXGEN_DEVICE float fma_rn_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rz(AType a, BType b, CType c) {
-  if constexpr (detail::is_f32<AType, BType, CType>) {
+  if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
     asm("fma.rz.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType, CType>) {
     double d;
     asm("fma.rz.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
   }
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rz.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType fma_rz_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32x2", true);
-  uint64_t d;
-  asm("fma.rz.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -319,7 +260,7 @@ PTXGEN_DEVICE AType fma_rz_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_sat(float a, float b, float c) {
   float d;
   asm("fma.rz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -335,31 +276,11 @@ PTXGEN_DEVICE float fma_rz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_ftz(float a, float b, float c) {
   float d;
   asm("fma.rz.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rz.ftz.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType fma_rz_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rz.ftz.f32x2", true);
-  uint64_t d;
-  asm("fma.rz.ftz.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -371,7 +292,7 @@ PTXGEN_DEVICE AType fma_rz_ftz_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_ftz_sat(float a, float b, float c) {
   float d;
   asm("fma.rz.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -388,44 +309,24 @@ PTXGEN_DEVICE float fma_rz_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rm(AType a, BType b, CType c) {
-  if constexpr (detail::is_f32<AType, BType, CType>) {
+  if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
     asm("fma.rm.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType, CType>) {
     double d;
     asm("fma.rm.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
   }
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rm.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType fma_rm_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32x2", true);
-  uint64_t d;
-  asm("fma.rm.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -437,7 +338,7 @@ PTXGEN_DEVICE AType fma_rm_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_sat(float a, float b, float c) {
   float d;
   asm("fma.rm.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -453,31 +354,11 @@ PTXGEN_DEVICE float fma_rm_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_ftz(float a, float b, float c) {
   float d;
   asm("fma.rm.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rm.ftz.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType fma_rm_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rm.ftz.f32x2", true);
-  uint64_t d;
-  asm("fma.rm.ftz.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -489,7 +370,7 @@ PTXGEN_DEVICE AType fma_rm_ftz_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_ftz_sat(float a, float b, float c) {
   float d;
   asm("fma.rm.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -506,44 +387,24 @@ PTXGEN_DEVICE float fma_rm_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rp(AType a, BType b, CType c) {
-  if constexpr (detail::is_f32<AType, BType, CType>) {
+  if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
     asm("fma.rp.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType, CType>) {
     double d;
     asm("fma.rp.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show fma`");
   }
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rp.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType fma_rp_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32x2", true);
-  uint64_t d;
-  asm("fma.rp.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -555,7 +416,7 @@ PTXGEN_DEVICE AType fma_rp_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_sat(float a, float b, float c) {
   float d;
   asm("fma.rp.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -571,31 +432,11 @@ PTXGEN_DEVICE float fma_rp_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_ftz(float a, float b, float c) {
   float d;
   asm("fma.rp.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
-}
-
-/// Computes `a * b + c` with a single rounding.
-///
-///     fma.rp.ftz.f32x2 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @param c What is added to the product.
-/// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b64<AType, BType, CType>, "fma: a, b and c must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("fma.rp.ftz.f32x2", true);
-  uint64_t d;
-  asm("fma.rp.ftz.f32x2 %0, %1, %2, %3;"
-    : "=l"(d)
-    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
-  return detail::to<AType>(d);
 }
 
 /// Computes `a * b + c` with a single rounding.
@@ -607,7 +448,7 @@ PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_ftz_sat(float a, float b, float c) {
   float d;
   asm("fma.rp.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -623,9 +464,10 @@ PTXGEN_DEVICE float fma_rp_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16", true);
   uint16_t d;
   asm("fma.rn.f16 %0, %1, %2, %3;"
@@ -643,9 +485,10 @@ PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16x2", true);
   uint32_t d;
   asm("fma.rn.f16x2 %0, %1, %2, %3;"
@@ -663,9 +506,10 @@ PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16", true);
   uint16_t d;
   asm("fma.rn.bf16 %0, %1, %2, %3;"
@@ -683,9 +527,10 @@ PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16x2", true);
   uint32_t d;
   asm("fma.rn.bf16x2 %0, %1, %2, %3;"
@@ -703,9 +548,10 @@ PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16", true);
   uint16_t d;
   asm("fma.rn.relu.f16 %0, %1, %2, %3;"
@@ -723,9 +569,10 @@ PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16x2", true);
   uint32_t d;
   asm("fma.rn.relu.f16x2 %0, %1, %2, %3;"
@@ -743,9 +590,10 @@ PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16", true);
   uint16_t d;
   asm("fma.rn.relu.bf16 %0, %1, %2, %3;"
@@ -763,9 +611,10 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16x2", true);
   uint32_t d;
   asm("fma.rn.relu.bf16x2 %0, %1, %2, %3;"
@@ -783,9 +632,10 @@ PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16", true);
   uint16_t d;
   asm("fma.rn.sat.f16 %0, %1, %2, %3;"
@@ -803,9 +653,10 @@ PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16x2", true);
   uint32_t d;
   asm("fma.rn.sat.f16x2 %0, %1, %2, %3;"
@@ -823,9 +674,10 @@ PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16", true);
   uint16_t d;
   asm("fma.rn.ftz.f16 %0, %1, %2, %3;"
@@ -843,9 +695,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16x2", true);
   uint32_t d;
   asm("fma.rn.ftz.f16x2 %0, %1, %2, %3;"
@@ -863,9 +716,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16", true);
   uint16_t d;
   asm("fma.rn.ftz.relu.f16 %0, %1, %2, %3;"
@@ -883,9 +737,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16x2", true);
   uint32_t d;
   asm("fma.rn.ftz.relu.f16x2 %0, %1, %2, %3;"
@@ -903,9 +758,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16", true);
   uint16_t d;
   asm("fma.rn.ftz.sat.f16 %0, %1, %2, %3;"
@@ -923,9 +779,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16x2", true);
   uint32_t d;
   asm("fma.rn.ftz.sat.f16x2 %0, %1, %2, %3;"
@@ -943,9 +800,10 @@ PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16", true);
   uint16_t d;
   asm("fma.rn.oob.f16 %0, %1, %2, %3;"
@@ -963,9 +821,10 @@ PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16x2", true);
   uint32_t d;
   asm("fma.rn.oob.f16x2 %0, %1, %2, %3;"
@@ -983,9 +842,10 @@ PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16", true);
   uint16_t d;
   asm("fma.rn.oob.bf16 %0, %1, %2, %3;"
@@ -1003,9 +863,10 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16x2", true);
   uint32_t d;
   asm("fma.rn.oob.bf16x2 %0, %1, %2, %3;"
@@ -1023,9 +884,10 @@ PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16", true);
   uint16_t d;
   asm("fma.rn.oob.relu.f16 %0, %1, %2, %3;"
@@ -1043,9 +905,10 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16x2", true);
   uint32_t d;
   asm("fma.rn.oob.relu.f16x2 %0, %1, %2, %3;"
@@ -1063,9 +926,10 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
-  static_assert(detail::is_b16<AType, BType, CType>, "fma: a, b and c must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
+    "fma: a, b and c must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16", true);
   uint16_t d;
   asm("fma.rn.oob.relu.bf16 %0, %1, %2, %3;"
@@ -1083,14 +947,185 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType, BType, CType>, "fma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "fma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16x2", true);
   uint32_t d;
   asm("fma.rn.oob.relu.bf16x2 %0, %1, %2, %3;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
+  return detail::to<AType>(d);
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rn.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rn_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32x2", true);
+  uint64_t d;
+  asm("fma.rn.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rn.ftz.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rn_ftz_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rn.ftz.f32x2", true);
+  uint64_t d;
+  asm("fma.rn.ftz.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rz.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rz_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32x2", true);
+  uint64_t d;
+  asm("fma.rz.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rz.ftz.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rz_ftz_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rz.ftz.f32x2", true);
+  uint64_t d;
+  asm("fma.rz.ftz.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rm.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rm_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32x2", true);
+  uint64_t d;
+  asm("fma.rm.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rm.ftz.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rm_ftz_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rm.ftz.f32x2", true);
+  uint64_t d;
+  asm("fma.rm.ftz.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rp.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rp_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32x2", true);
+  uint64_t d;
+  asm("fma.rp.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
+  return detail::to<AType>(d);
+}
+
+/// Computes `a * b + c` with a single rounding.
+///
+///     fma.rp.ftz.f32x2 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @param c What is added to the product.
+/// @return The result.
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8 && sizeof(CType) == 8,
+    "fma: a, b and c must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("fma.rp.ftz.f32x2", true);
+  uint64_t d;
+  asm("fma.rp.ftz.f32x2 %0, %1, %2, %3;"
+    : "=l"(d)
+    : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<AType>(d);
 }
 
@@ -1103,9 +1138,9 @@ PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.f16", true);
   float d;
   asm("fma.rn.f32.f16 %0, %1, %2, %3;"
@@ -1123,9 +1158,9 @@ PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.bf16", true);
   float d;
   asm("fma.rn.f32.bf16 %0, %1, %2, %3;"
@@ -1143,9 +1178,9 @@ PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.f16", true);
   float d;
   asm("fma.rn.sat.f32.f16 %0, %1, %2, %3;"
@@ -1163,9 +1198,9 @@ PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.bf16", true);
   float d;
   asm("fma.rn.sat.f32.bf16 %0, %1, %2, %3;"
@@ -1183,9 +1218,9 @@ PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.f16", true);
   float d;
   asm("fma.rz.f32.f16 %0, %1, %2, %3;"
@@ -1203,9 +1238,9 @@ PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.bf16", true);
   float d;
   asm("fma.rz.f32.bf16 %0, %1, %2, %3;"
@@ -1223,9 +1258,9 @@ PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.f16", true);
   float d;
   asm("fma.rz.sat.f32.f16 %0, %1, %2, %3;"
@@ -1243,9 +1278,9 @@ PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.bf16", true);
   float d;
   asm("fma.rz.sat.f32.bf16 %0, %1, %2, %3;"
@@ -1263,9 +1298,9 @@ PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.f16", true);
   float d;
   asm("fma.rm.f32.f16 %0, %1, %2, %3;"
@@ -1283,9 +1318,9 @@ PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.bf16", true);
   float d;
   asm("fma.rm.f32.bf16 %0, %1, %2, %3;"
@@ -1303,9 +1338,9 @@ PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.f16", true);
   float d;
   asm("fma.rm.sat.f32.f16 %0, %1, %2, %3;"
@@ -1323,9 +1358,9 @@ PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.bf16", true);
   float d;
   asm("fma.rm.sat.f32.bf16 %0, %1, %2, %3;"
@@ -1343,9 +1378,9 @@ PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.f16", true);
   float d;
   asm("fma.rp.f32.f16 %0, %1, %2, %3;"
@@ -1363,9 +1398,9 @@ PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.bf16", true);
   float d;
   asm("fma.rp.f32.bf16 %0, %1, %2, %3;"
@@ -1383,9 +1418,9 @@ PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.f16", true);
   float d;
   asm("fma.rp.sat.f32.f16 %0, %1, %2, %3;"
@@ -1403,9 +1438,9 @@ PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_sat_f32_bf16(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "fma: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.bf16", true);
   float d;
   asm("fma.rp.sat.f32.bf16 %0, %1, %2, %3;"
@@ -1413,6 +1448,35 @@ PTXGEN_DEVICE float fma_rp_sat_f32_bf16(AType a, BType b, float c) {
     : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "f"(c));
   return d;
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rz_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rm_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rm_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rp_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rp_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rn_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rz_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rm_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float fma_rp_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("fma", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 /// Widens the pair `a` to single precision, then computes `a * b + c` with a single rounding.
 ///
@@ -1423,10 +1487,10 @@ PTXGEN_DEVICE float fma_rp_sat_f32_bf16(AType a, BType b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rn.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1444,10 +1508,10 @@ PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rn.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1465,10 +1529,10 @@ PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rz.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1486,10 +1550,10 @@ PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rz.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1507,10 +1571,10 @@ PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rm.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1528,10 +1592,10 @@ PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rm.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1549,10 +1613,10 @@ PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rp.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1570,10 +1634,10 @@ PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
-  static_assert(detail::is_b32<AType>, "fma: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType, CType>, "fma: b and c must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rp.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1581,6 +1645,19 @@ PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
     : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
   return detail::to<BType>(d);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_f32x2_f16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_f32x2_bf16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rz_f32x2_f16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rz_f32x2_bf16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rm_f32x2_f16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rm_f32x2_bf16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rp_f32x2_f16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rp_f32x2_bf16x2_f32x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("fma", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
 
 /// Computes `a * b + c` on four narrow floats at once, rounding to 8-bit floats.
 ///
@@ -1593,306 +1670,307 @@ PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.e5m2x4.e5m2x4.e5m2x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
@@ -1908,306 +1986,307 @@ PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.e4m3x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
@@ -2223,306 +2302,307 @@ PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
@@ -2538,306 +2618,307 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.satfinite.e4m3x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
@@ -2853,306 +2934,307 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.e5m2x4.e5m2x4.e5m2x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
@@ -3168,306 +3250,307 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.e4m3x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
@@ -3483,306 +3566,307 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
@@ -3798,309 +3882,321 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AT
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_factor Atype, dot_factor Btype, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c) {
-  static_assert(detail::is_b32<CType>, "fma: c must be any type of 4 bytes");
+  static_assert(sizeof(CType) == 4, "fma: c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma.rn.satfinite.e4m3x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("fma.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_satfinite_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_satfinite_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_satfinite_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any fma_rn_satfinite_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("fma", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -30,9 +30,9 @@ namespace ptxgen {
 /// @param base The first bit to look at, from 0 to 31.
 /// @param offset Which set bit to find, counting upwards if positive and downwards if negative. 0 tests `base` alone.
 /// @return The bit's position, or `0xffffffff` if there is none.
-template <class MaskType, bool Host = PTXGEN_HOST_PASS>
+template <class MaskType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t fns(MaskType mask, uint32_t base, int32_t offset) {
-  static_assert(detail::is_b32<MaskType>, "fns: mask must be any type of 4 bytes");
+  static_assert(sizeof(MaskType) == 4, "fns: mask must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("fns.b32", true);
   uint32_t d;
   asm("fns.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(detail::to<uint32_t>(mask)), "r"(base), "r"(offset));

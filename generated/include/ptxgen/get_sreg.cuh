@@ -11,7 +11,7 @@
 #ifndef PTXGEN_GET_SREG_CUH
 #define PTXGEN_GET_SREG_CUH
 
-#include "detail/core.cuh"
+#include "detail/constants.cuh"
 
 #define PTXGEN_HAS_GET_SREG_TID_X (PTXGEN_SM > 0)
 #define PTXGEN_HAS_GET_SREG_TID_Y (PTXGEN_SM > 0)
@@ -143,7 +143,7 @@ namespace ptxgen {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_tid_x() {
   uint32_t d;
   asm("mov.u32 %0, %%tid.x;" : "=r"(d));
@@ -156,7 +156,7 @@ PTXGEN_DEVICE uint32_t get_sreg_tid_x() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_tid_y() {
   uint32_t d;
   asm("mov.u32 %0, %%tid.y;" : "=r"(d));
@@ -169,7 +169,7 @@ PTXGEN_DEVICE uint32_t get_sreg_tid_y() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_tid_z() {
   uint32_t d;
   asm("mov.u32 %0, %%tid.z;" : "=r"(d));
@@ -182,7 +182,7 @@ PTXGEN_DEVICE uint32_t get_sreg_tid_z() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ntid_x() {
   uint32_t d;
   asm("mov.u32 %0, %%ntid.x;" : "=r"(d));
@@ -195,7 +195,7 @@ PTXGEN_DEVICE uint32_t get_sreg_ntid_x() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ntid_y() {
   uint32_t d;
   asm("mov.u32 %0, %%ntid.y;" : "=r"(d));
@@ -208,7 +208,7 @@ PTXGEN_DEVICE uint32_t get_sreg_ntid_y() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ntid_z() {
   uint32_t d;
   asm("mov.u32 %0, %%ntid.z;" : "=r"(d));
@@ -221,7 +221,7 @@ PTXGEN_DEVICE uint32_t get_sreg_ntid_z() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ctaid_x() {
   uint32_t d;
   asm("mov.u32 %0, %%ctaid.x;" : "=r"(d));
@@ -234,7 +234,7 @@ PTXGEN_DEVICE uint32_t get_sreg_ctaid_x() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ctaid_y() {
   uint32_t d;
   asm("mov.u32 %0, %%ctaid.y;" : "=r"(d));
@@ -247,7 +247,7 @@ PTXGEN_DEVICE uint32_t get_sreg_ctaid_y() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_ctaid_z() {
   uint32_t d;
   asm("mov.u32 %0, %%ctaid.z;" : "=r"(d));
@@ -260,7 +260,7 @@ PTXGEN_DEVICE uint32_t get_sreg_ctaid_z() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nctaid_x() {
   uint32_t d;
   asm("mov.u32 %0, %%nctaid.x;" : "=r"(d));
@@ -273,7 +273,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nctaid_x() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nctaid_y() {
   uint32_t d;
   asm("mov.u32 %0, %%nctaid.y;" : "=r"(d));
@@ -286,7 +286,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nctaid_y() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nctaid_z() {
   uint32_t d;
   asm("mov.u32 %0, %%nctaid.z;" : "=r"(d));
@@ -299,7 +299,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nctaid_z() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_laneid() {
   uint32_t d;
   asm("mov.u32 %0, %%laneid;" : "=r"(d));
@@ -312,7 +312,7 @@ PTXGEN_DEVICE uint32_t get_sreg_laneid() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_lanemask_eq() {
   uint32_t d;
   asm("mov.u32 %0, %%lanemask_eq;" : "=r"(d));
@@ -325,7 +325,7 @@ PTXGEN_DEVICE uint32_t get_sreg_lanemask_eq() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_lanemask_le() {
   uint32_t d;
   asm("mov.u32 %0, %%lanemask_le;" : "=r"(d));
@@ -338,7 +338,7 @@ PTXGEN_DEVICE uint32_t get_sreg_lanemask_le() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_lanemask_lt() {
   uint32_t d;
   asm("mov.u32 %0, %%lanemask_lt;" : "=r"(d));
@@ -351,7 +351,7 @@ PTXGEN_DEVICE uint32_t get_sreg_lanemask_lt() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_lanemask_ge() {
   uint32_t d;
   asm("mov.u32 %0, %%lanemask_ge;" : "=r"(d));
@@ -364,7 +364,7 @@ PTXGEN_DEVICE uint32_t get_sreg_lanemask_ge() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_lanemask_gt() {
   uint32_t d;
   asm("mov.u32 %0, %%lanemask_gt;" : "=r"(d));
@@ -377,7 +377,7 @@ PTXGEN_DEVICE uint32_t get_sreg_lanemask_gt() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_warpid() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%warpid;" : "=r"(d));
@@ -390,7 +390,7 @@ PTXGEN_DEVICE uint32_t get_sreg_warpid() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_smid() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%smid;" : "=r"(d));
@@ -403,7 +403,7 @@ PTXGEN_DEVICE uint32_t get_sreg_smid() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nwarpid() {
   uint32_t d;
   asm("mov.u32 %0, %%nwarpid;" : "=r"(d));
@@ -416,7 +416,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nwarpid() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nsmid() {
   uint32_t d;
   asm("mov.u32 %0, %%nsmid;" : "=r"(d));
@@ -429,7 +429,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nsmid() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_gridid() {
   uint64_t d;
   asm("mov.u64 %0, %%gridid;" : "=l"(d));
@@ -442,7 +442,7 @@ PTXGEN_DEVICE uint64_t get_sreg_gridid() {
 ///
 /// Needs sm_50 or later with PTX 8.0.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_current_graph_exec() {
   PTXGEN_NEEDS_SM50_PTX800("get_sreg_current_graph_exec", true);
   uint64_t d;
@@ -456,7 +456,7 @@ PTXGEN_DEVICE uint64_t get_sreg_current_graph_exec() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_x() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_x", true);
   uint32_t d;
@@ -470,7 +470,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_x() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_y() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_y", true);
   uint32_t d;
@@ -484,7 +484,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_y() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_clusterid_z() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_clusterid_z", true);
   uint32_t d;
@@ -498,7 +498,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clusterid_z() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_x() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_x", true);
   uint32_t d;
@@ -512,7 +512,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_x() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_y() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_y", true);
   uint32_t d;
@@ -526,7 +526,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_y() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_nclusterid_z() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_nclusterid_z", true);
   uint32_t d;
@@ -540,7 +540,7 @@ PTXGEN_DEVICE uint32_t get_sreg_nclusterid_z() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_x() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_x", true);
   uint32_t d;
@@ -554,7 +554,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_x() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_y() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_y", true);
   uint32_t d;
@@ -568,7 +568,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_y() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_z() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctaid_z", true);
   uint32_t d;
@@ -582,7 +582,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctaid_z() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_x() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_x", true);
   uint32_t d;
@@ -596,7 +596,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_x() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_y() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_y", true);
   uint32_t d;
@@ -610,7 +610,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_y() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_z() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctaid_z", true);
   uint32_t d;
@@ -624,7 +624,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctaid_z() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_ctarank() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_ctarank", true);
   uint32_t d;
@@ -638,7 +638,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_ctarank() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_cluster_nctarank() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_cluster_nctarank", true);
   uint32_t d;
@@ -652,7 +652,7 @@ PTXGEN_DEVICE uint32_t get_sreg_cluster_nctarank() {
 ///
 /// Needs sm_90 or later with PTX 7.8.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool get_sreg_is_explicit_cluster() {
   PTXGEN_NEEDS_SM90_PTX780("get_sreg_is_explicit_cluster", true);
   uint32_t d;
@@ -672,7 +672,7 @@ PTXGEN_DEVICE bool get_sreg_is_explicit_cluster() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_clock() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%clock;" : "=r"(d));
@@ -685,7 +685,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clock() {
 ///
 /// Needs sm_35 or later with PTX 5.0.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_clock_hi() {
   PTXGEN_NEEDS_SM35_PTX500("get_sreg_clock_hi", true);
   uint32_t d;
@@ -699,7 +699,7 @@ PTXGEN_DEVICE uint32_t get_sreg_clock_hi() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_globaltimer_lo() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(d));
@@ -712,7 +712,7 @@ PTXGEN_DEVICE uint32_t get_sreg_globaltimer_lo() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_globaltimer_hi() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%globaltimer_hi;" : "=r"(d));
@@ -725,7 +725,7 @@ PTXGEN_DEVICE uint32_t get_sreg_globaltimer_hi() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_clock64() {
   uint64_t d;
   asm volatile("mov.u64 %0, %%clock64;" : "=l"(d));
@@ -738,7 +738,7 @@ PTXGEN_DEVICE uint64_t get_sreg_clock64() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_globaltimer() {
   uint64_t d;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(d));
@@ -751,7 +751,7 @@ PTXGEN_DEVICE uint64_t get_sreg_globaltimer() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm0() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm0;" : "=r"(d));
@@ -764,7 +764,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm0() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm1() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm1;" : "=r"(d));
@@ -777,7 +777,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm1() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm2() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm2;" : "=r"(d));
@@ -790,7 +790,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm2() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm3() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm3;" : "=r"(d));
@@ -803,7 +803,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm3() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm4() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm4;" : "=r"(d));
@@ -816,7 +816,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm4() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm5() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm5;" : "=r"(d));
@@ -829,7 +829,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm5() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm6() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm6;" : "=r"(d));
@@ -842,7 +842,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm6() {
 ///
 /// Needs any target.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_pm7() {
   uint32_t d;
   asm volatile("mov.u32 %0, %%pm7;" : "=r"(d));
@@ -855,7 +855,7 @@ PTXGEN_DEVICE uint32_t get_sreg_pm7() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm0_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm0_64", true);
   uint64_t d;
@@ -869,7 +869,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm0_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm1_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm1_64", true);
   uint64_t d;
@@ -883,7 +883,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm1_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm2_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm2_64", true);
   uint64_t d;
@@ -897,7 +897,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm2_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm3_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm3_64", true);
   uint64_t d;
@@ -911,7 +911,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm3_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm4_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm4_64", true);
   uint64_t d;
@@ -925,7 +925,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm4_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm5_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm5_64", true);
   uint64_t d;
@@ -939,7 +939,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm5_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm6_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm6_64", true);
   uint64_t d;
@@ -953,7 +953,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm6_64() {
 ///
 /// Needs sm_50 or later with PTX 4.0.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t get_sreg_pm7_64() {
   PTXGEN_NEEDS_SM50_PTX400("get_sreg_pm7_64", true);
   uint64_t d;
@@ -968,7 +968,7 @@ PTXGEN_DEVICE uint64_t get_sreg_pm7_64() {
 ///
 /// Needs sm_35 or later with PTX 4.1.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_dynamic_smem_size() {
   PTXGEN_NEEDS_SM35_PTX410("get_sreg_dynamic_smem_size", true);
   uint32_t d;
@@ -983,7 +983,7 @@ PTXGEN_DEVICE uint32_t get_sreg_dynamic_smem_size() {
 ///
 /// Needs sm_35 or later with PTX 4.1.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_total_smem_size() {
   PTXGEN_NEEDS_SM35_PTX410("get_sreg_total_smem_size", true);
   uint32_t d;
@@ -998,7 +998,7 @@ PTXGEN_DEVICE uint32_t get_sreg_total_smem_size() {
 ///
 /// Needs sm_90 or later with PTX 8.1.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_aggr_smem_size() {
   PTXGEN_NEEDS_SM90_PTX810("get_sreg_aggr_smem_size", true);
   uint32_t d;
@@ -1012,7 +1012,7 @@ PTXGEN_DEVICE uint32_t get_sreg_aggr_smem_size() {
 ///
 /// Needs sm_80 or later with PTX 7.6.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_begin() {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_begin", true);
   uint32_t d;
@@ -1026,7 +1026,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_begin() {
 ///
 /// Needs sm_80 or later with PTX 7.6.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_end() {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_end", true);
   uint32_t d;
@@ -1040,7 +1040,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_end() {
 ///
 /// Needs sm_80 or later with PTX 7.6.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_cap() {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_cap", true);
   uint32_t d;
@@ -1054,7 +1054,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_cap() {
 ///
 /// Needs sm_80 or later with PTX 7.6.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_0() {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_0", true);
   uint32_t d;
@@ -1068,7 +1068,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_0() {
 ///
 /// Needs sm_80 or later with PTX 7.6.
 /// @return The register's value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_1() {
   PTXGEN_NEEDS_SM80_PTX760("get_sreg_reserved_smem_offset_1", true);
   uint32_t d;
@@ -1083,7 +1083,7 @@ PTXGEN_DEVICE uint32_t get_sreg_reserved_smem_offset_1() {
 /// Needs any target.
 /// @param index Which one.
 /// @return The register's value.
-template <int IndexImm, bool Host = PTXGEN_HOST_PASS>
+template <int IndexImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t get_sreg_envreg(n32_t<IndexImm> /*index*/ = {}) {
   static_assert(detail::in_range(IndexImm, 0, 31), "get_sreg_envreg: index must be from 0 to 31");
   uint32_t d;

@@ -4,7 +4,8 @@
 #ifndef PTXGEN_GETCTARANK_CUH
 #define PTXGEN_GETCTARANK_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_GETCTARANK (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_GETCTARANK_U64 (PTXGEN_SM >= 90)
@@ -27,7 +28,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr An object in the shared memory of any block of the cluster.
 /// @return The block's rank in the cluster.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t getctarank(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u32", true);
@@ -43,7 +44,7 @@ PTXGEN_DEVICE uint32_t getctarank(space_t<Space>, AddrPtr addr) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr An object in the shared memory of any block of the cluster.
 /// @return The block's rank in the cluster.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t getctarank(const void* addr) {
   PTXGEN_NEEDS_SM90_PTX780("getctarank.u64", true);
   uint32_t rank;
@@ -58,7 +59,7 @@ PTXGEN_DEVICE uint32_t getctarank(const void* addr) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr An address in the cluster's window.
 /// @return The block's rank in the cluster.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t getctarank_u64(space_t<Space>, uint64_t addr) {
   static_assert(Space == dot_space::cluster, "getctarank takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("getctarank.shared::cluster.u64", true);

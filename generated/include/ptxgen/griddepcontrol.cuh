@@ -31,7 +31,7 @@ namespace ptxgen {
 ///     griddepcontrol.launch_dependents;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void griddepcontrol_launch_dependents() {
   PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.launch_dependents", true);
   asm volatile("griddepcontrol.launch_dependents;" : : : "memory");
@@ -42,7 +42,7 @@ PTXGEN_DEVICE void griddepcontrol_launch_dependents() {
 ///     griddepcontrol.wait;
 ///
 /// Needs sm_90 or later with PTX 7.8.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void griddepcontrol_wait() {
   PTXGEN_NEEDS_SM90_PTX780("griddepcontrol.wait", true);
   asm volatile("griddepcontrol.wait;" : : : "memory");

@@ -6,7 +6,8 @@
 #ifndef PTXGEN_ISSPACEP_CUH
 #define PTXGEN_ISSPACEP_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_ISSPACEP (PTXGEN_SM > 0)
 
@@ -36,7 +37,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param addr The pointer.
 /// @return Whether it does.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::cluster, dot_space::shared, dot_space::local, dot_space::constant, dot_space::param>,
     "isspacep takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
@@ -109,7 +110,7 @@ PTXGEN_DEVICE bool isspacep(space_t<Space>, const void* addr) {
       : "l"(addr));
     return detail::to<bool>(inside);
   } else {
-    static_assert(detail::never<Host>, "isspacep has no form with these modifiers; see `ptxgen show isspacep`");
+    static_assert(detail::never<Lazy>, "isspacep has no form with these modifiers; see `ptxgen show isspacep`");
   }
 }
 

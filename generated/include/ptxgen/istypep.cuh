@@ -28,7 +28,7 @@ namespace ptxgen {
 /// Needs sm_35 or later with PTX 4.0.
 /// @param handle The handle.
 /// @return Whether it refers to a variable of that type.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool istypep_texref(uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.texref", true);
   uint32_t p;
@@ -50,7 +50,7 @@ PTXGEN_DEVICE bool istypep_texref(uint64_t handle) {
 /// Needs sm_35 or later with PTX 4.0.
 /// @param handle The handle.
 /// @return Whether it refers to a variable of that type.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool istypep_samplerref(uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.samplerref", true);
   uint32_t p;
@@ -72,7 +72,7 @@ PTXGEN_DEVICE bool istypep_samplerref(uint64_t handle) {
 /// Needs sm_35 or later with PTX 4.0.
 /// @param handle The handle.
 /// @return Whether it refers to a variable of that type.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool istypep_surfref(uint64_t handle) {
   PTXGEN_NEEDS_SM35_PTX400("istypep.surfref", true);
   uint32_t p;

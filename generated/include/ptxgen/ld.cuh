@@ -15,7 +15,15 @@
 #ifndef PTXGEN_LD_CUH
 #define PTXGEN_LD_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/L1.cuh"
+#include "detail/tags/L2.cuh"
+#include "detail/tags/prefetch_size.cuh"
+#include "detail/tags/cop.cuh"
 
 #define PTXGEN_HAS_LD (PTXGEN_SM > 0)
 #define PTXGEN_HAS_LD_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -202,7 +210,7 @@ namespace ptxgen {
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -221,7 +229,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
   PTXGEN_NEEDS_SM80_PTX700("ld with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX770("ld with space_param", Space == dot_space::param);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -241,7 +249,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -256,7 +264,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -271,7 +279,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
@@ -286,7 +294,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
@@ -308,7 +316,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -327,7 +335,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -341,7 +349,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -355,7 +363,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
@@ -369,7 +377,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
@@ -390,7 +398,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -409,7 +417,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -423,7 +431,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -437,7 +445,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
@@ -451,7 +459,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX830("ld with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX840("ld with sem_acquire or sem_relaxed and scope_sys and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::sys && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d;
@@ -471,7 +479,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
     detail::registers<uint64_t, 4> d;
@@ -482,7 +490,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -501,7 +509,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -515,7 +523,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -529,7 +537,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
@@ -543,7 +551,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d;
@@ -563,7 +571,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -581,7 +589,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%2.b16 %0, [%1];", 2, CopHint)
@@ -594,7 +602,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%2.b32 %0, [%1];", 2, CopHint)
@@ -607,7 +615,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%2.b64 %0, [%1];", 2, CopHint)
@@ -620,7 +628,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
@@ -639,7 +647,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -657,7 +665,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%2.b16 %0, [%1];", 2, CopHint)
@@ -670,7 +678,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%2.b32 %0, [%1];", 2, CopHint)
@@ -683,7 +691,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%2.b64 %0, [%1];", 2, CopHint)
@@ -696,7 +704,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     PTXGEN_NEEDS_SM70_PTX830("ld with these arguments", true);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
@@ -716,7 +724,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -745,7 +753,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
 /// @param addr Where to read, aligned to the size of the whole load.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -764,7 +772,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
   PTXGEN_NEEDS_SM80_PTX700("ld with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM70_PTX740("ld with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
   PTXGEN_NEEDS_SM70_PTX770("ld with space_param", Space == dot_space::param);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -785,7 +793,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -800,7 +808,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -815,7 +823,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -830,7 +838,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -853,7 +861,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -868,7 +876,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -883,7 +891,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -903,7 +911,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -917,7 +925,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -931,7 +939,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -945,7 +953,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -967,7 +975,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -981,7 +989,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -995,7 +1003,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1015,7 +1023,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1029,7 +1037,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1043,7 +1051,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1057,7 +1065,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1079,7 +1087,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1093,7 +1101,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with these arguments", true);
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1107,7 +1115,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
@@ -1118,7 +1126,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM90_PTX780("ld with sem_acquire or sem_relaxed and scope_cluster and no cop", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
@@ -1130,7 +1138,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1150,7 +1158,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1164,7 +1172,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1178,7 +1186,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1192,7 +1200,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1214,7 +1222,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1228,7 +1236,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("ld with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1242,7 +1250,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1261,7 +1269,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
@@ -1274,7 +1282,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
@@ -1287,7 +1295,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
@@ -1300,7 +1308,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1321,7 +1329,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
@@ -1334,7 +1342,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::constant && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.const%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
@@ -1347,7 +1355,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1366,7 +1374,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b16 {%0, %1}, [%2];", 3, CopHint)
@@ -1379,7 +1387,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b32 {%0, %1}, [%2];", 3, CopHint)
@@ -1392,7 +1400,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%3.v2.b64 {%0, %1}, [%2];", 3, CopHint)
@@ -1405,7 +1413,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1426,7 +1434,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint)
@@ -1439,7 +1447,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::param && L1Hint == dot_L1::none && PrefetchSizeHint == dot_prefetch_size::none && L2Hint == dot_L2::none) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.param%5.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint)
@@ -1453,7 +1461,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
   }
 }
@@ -1476,7 +1484,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
   return ::ptxgen::ld(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
@@ -1503,7 +1511,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(AddrPtr addr, Hints...) {
 /// @param addr Where to read, aligned to the size of the whole load.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
@@ -1528,7 +1536,7 @@ PTXGEN_DEVICE void ld(DType (&d)[DCount], AddrPtr addr, Hints...) {
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
@@ -1555,7 +1563,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...
 /// @param addr Where to read, aligned to the size of the whole load.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, Hints{}...);
 }
@@ -1573,7 +1581,7 @@ PTXGEN_DEVICE void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -1594,7 +1602,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...) {
 /// @param addr Where to read, aligned to the size of the whole load.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
 }
@@ -1613,7 +1621,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...) {
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
@@ -1635,7 +1643,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr ad
 /// @param addr Where to read, aligned to the size of the whole load.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, Hints{}...);
 }
@@ -1660,7 +1668,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr ad
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -1688,7 +1696,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
 /// @param addr Where to read, aligned to the size of the whole load.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   return ::ptxgen::ld(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, d, addr, Hints{}...);
 }
@@ -1714,7 +1722,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr ad
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1730,7 +1738,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", true);
   PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1749,7 +1757,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b16 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -1763,7 +1771,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b32 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -1777,7 +1785,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%3%4%5%6%7.L2::cache_hint%8.b64 %0, [%1], %2;", 3, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -1791,7 +1799,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM80_PTX830("ld.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SM80_PTX840("ld.L2::cache_hint with sem_acquire or sem_relaxed and scope_sys and no cop", Sem != dot_sem::none && Scope == dot_scope::sys && CopHint == dot_cop::none);
     detail::registers<uint64_t, 2> d;
@@ -1812,7 +1820,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld");
@@ -1823,7 +1831,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show ld`");
   }
 }
@@ -1852,7 +1860,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
-  int DCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1868,7 +1876,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint", true);
   PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1888,7 +1896,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b16 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -1902,7 +1910,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b32 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -1916,7 +1924,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%4%5%6%7%8.L2::cache_hint%9.v2.b64 {%0, %1}, [%2], %3;", 4, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -1930,7 +1938,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1952,7 +1960,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -1966,7 +1974,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld%6%7%8%9%10.L2::cache_hint%11.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, Sem, Scope, Space, CopHint, L1Hint, PrefetchSizeHint)
@@ -1980,7 +1988,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("ld");
@@ -1990,7 +1998,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM100_PTX880("ld.L2::cache_hint with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     PTXGEN_NEEDS_SPLICING("ld");
@@ -2002,7 +2010,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show ld`");
   }
 }
@@ -2026,7 +2034,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...) {
   return ::ptxgen::ld_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, policy, Hints{}...);
@@ -2054,7 +2062,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t p
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   return ::ptxgen::ld_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, d, addr, policy, Hints{}...);
@@ -2079,7 +2087,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t p
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   return ::ptxgen::ld_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, policy, Hints{}...);
@@ -2107,7 +2115,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr 
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   return ::ptxgen::ld_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, d, addr, policy, Hints{}...);
@@ -2134,7 +2142,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr 
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   return ::ptxgen::ld_L2_cache_hint(
@@ -2165,7 +2173,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class DType, int DCount,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   return ::ptxgen::ld_L2_cache_hint(
@@ -2181,11 +2189,11 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2197,19 +2205,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L2::256B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L2::256B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -2222,7 +2230,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -2231,7 +2239,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -2246,11 +2254,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2262,28 +2270,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -2296,7 +2304,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -2305,7 +2313,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -2319,11 +2327,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_first", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2335,28 +2343,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::evict_first.b16 %0, [%1];"
       : "=h"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::evict_first.b32 %0, [%1];"
       : "=r"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::evict_first.b64 %0, [%1];"
       : "=l"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_first with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -2369,7 +2377,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -2378,7 +2386,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -2392,11 +2400,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2408,28 +2416,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::evict_first.L2::256B.b16 %0, [%1];"
       : "=h"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::evict_first.L2::256B.b32 %0, [%1];"
       : "=r"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::evict_first.L2::256B.b64 %0, [%1];"
       : "=l"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -2442,7 +2450,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -2451,7 +2459,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -2466,12 +2474,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2483,28 +2491,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -2517,7 +2525,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -2526,7 +2534,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -2541,12 +2549,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_first.L2::cache_hint.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2558,28 +2566,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -2592,7 +2600,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -2601,7 +2609,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -2615,11 +2623,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::evict_last", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2631,19 +2639,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::evict_last.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::evict_last.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::evict_last.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::evict_last with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -2656,7 +2664,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -2665,7 +2673,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -2679,11 +2687,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2695,28 +2703,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::evict_last.L2::256B.b16 %0, [%1];"
       : "=h"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::evict_last.L2::256B.b32 %0, [%1];"
       : "=r"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::evict_last.L2::256B.b64 %0, [%1];"
       : "=l"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -2729,7 +2737,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -2738,7 +2746,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -2753,11 +2761,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2769,28 +2777,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -2803,7 +2811,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -2812,7 +2820,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -2827,12 +2835,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::evict_last.L2::cache_hint.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2844,28 +2852,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -2878,7 +2886,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -2887,7 +2895,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -2901,11 +2909,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM70_PTX740("ld.global.L1::no_allocate", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2917,28 +2925,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::no_allocate.b16 %0, [%1];"
       : "=h"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::no_allocate.b32 %0, [%1];"
       : "=r"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::no_allocate.b64 %0, [%1];"
       : "=l"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX830("ld.global.L1::no_allocate with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -2951,7 +2959,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -2960,7 +2968,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -2974,11 +2982,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -2990,28 +2998,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::no_allocate.L2::256B.b16 %0, [%1];"
       : "=h"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::no_allocate.L2::256B.b32 %0, [%1];"
       : "=r"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::no_allocate.L2::256B.b64 %0, [%1];"
       : "=l"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -3024,7 +3032,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -3033,7 +3041,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -3048,12 +3056,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -3065,28 +3073,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -3099,7 +3107,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -3108,7 +3116,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -3123,12 +3131,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L1::no_allocate.L2::cache_hint.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -3140,28 +3148,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -3174,7 +3182,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -3183,7 +3191,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
@@ -3201,8 +3209,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -3215,7 +3223,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
     "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
   PTXGEN_NEEDS_SM70_PTX600("ld.s8 with sem_acquire or sem_relaxed", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
   PTXGEN_NEEDS_SM75_PTX740("ld.s8 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("ld.s8 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
@@ -3305,7 +3313,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
 #endif
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types; see `ptxgen show ld`");
   }
 }
@@ -3322,7 +3330,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr 
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s8(AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
@@ -3340,8 +3348,8 @@ PTXGEN_DEVICE int32_t ld_s8(AddrPtr addr, Hints...) {
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s8(space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
@@ -3356,7 +3364,7 @@ PTXGEN_DEVICE int32_t ld_s8(space_t<Space>, AddrPtr addr, Hints...) {
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -3371,8 +3379,8 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, AddrPtr addr, Hints...) {
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
@@ -3390,7 +3398,7 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) 
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s8(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -3408,8 +3416,8 @@ PTXGEN_DEVICE int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) 
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -3422,7 +3430,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
     "ld takes space_global, space_cluster, space_shared, space_local, space_const or space_param here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
+  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
   PTXGEN_NEEDS_SM70_PTX600("ld.s16 with sem_acquire or sem_relaxed", detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>);
   PTXGEN_NEEDS_SM75_PTX740("ld.s16 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("ld.s16 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
@@ -3512,7 +3520,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
 #endif
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types; see `ptxgen show ld`");
   }
 }
@@ -3529,7 +3537,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s16(AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
@@ -3547,8 +3555,8 @@ PTXGEN_DEVICE int32_t ld_s16(AddrPtr addr, Hints...) {
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s16(space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
@@ -3563,7 +3571,7 @@ PTXGEN_DEVICE int32_t ld_s16(space_t<Space>, AddrPtr addr, Hints...) {
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -3578,8 +3586,8 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, AddrPtr addr, Hints...) {
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, Hints{}...);
 }
@@ -3597,7 +3605,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...)
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...) {
   return ::ptxgen::ld_s16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, Hints{}...);
 }
@@ -3615,7 +3623,7 @@ PTXGEN_DEVICE int32_t ld_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...)
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -3624,7 +3632,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
     "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
@@ -3641,7 +3649,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
 #endif
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
   }
 }
@@ -3658,8 +3666,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints..
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -3669,7 +3677,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
@@ -3686,7 +3694,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
 #endif
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
   }
 }
@@ -3705,7 +3713,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -3715,7 +3723,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s8", true);
   PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s8 with scope_cluster", Scope == dot_scope::cluster);
   uint32_t d;
@@ -3746,8 +3754,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr ad
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -3759,7 +3767,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
     "ld takes sem_acquire or sem_relaxed here");
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
+  static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s8", true);
   PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s8 with scope_cluster", Scope == dot_scope::cluster);
   uint32_t d;
@@ -3790,7 +3798,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s8(
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -3799,7 +3807,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
     "ld takes at most one hint of each kind: cop, L1 and prefetch_size");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
+  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
@@ -3816,7 +3824,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
 #endif
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
   }
 }
@@ -3833,8 +3841,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(AddrPtr addr, uint64_t policy, Hints.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -3844,7 +3852,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs, dot_cop::lu, dot_cop::cv>,
     "ld takes cop_ca, cop_cg, cop_cs, cop_lu or cop_cv here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
+  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
@@ -3861,7 +3869,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
 #endif
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1); see `ptxgen show ld`");
   }
 }
@@ -3880,7 +3888,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -3890,7 +3898,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld takes sem_acquire or sem_relaxed here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
+  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.L2::cache_hint.s16", true);
   PTXGEN_NEEDS_SM90_PTX780("ld.L2::cache_hint.s16 with scope_cluster", Scope == dot_scope::cluster);
   uint32_t d;
@@ -3921,8 +3929,8 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(sem_t<Sem>, scope_t<Scope>, AddrPtr a
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -3934,7 +3942,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
     "ld takes sem_acquire or sem_relaxed here");
   static_assert(Space == dot_space::global, "ld takes space_global here");
   static_assert(CopHint == dot_cop::none, "ld takes no cop here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
+  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ld: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.L2::cache_hint.s16", true);
   PTXGEN_NEEDS_SM90_PTX780("ld.global.L2::cache_hint.s16 with scope_cluster", Scope == dot_scope::cluster);
   uint32_t d;
@@ -3961,9 +3969,7 @@ PTXGEN_DEVICE int32_t ld_L2_cache_hint_s16(
 /// Needs sm_70 or later with PTX 8.2.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "ld takes sem_acquire or sem_relaxed here");
@@ -3971,7 +3977,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM70_PTX820("ld.mmio.sys", true);
   PTXGEN_NEEDS_SM75_PTX930("ld.mmio.sys with sem_acquire", Sem == dot_sem::acquire);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -3989,7 +3995,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b16 %0, [%1];", 2, Sem, Space)
@@ -4002,7 +4008,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b32 %0, [%1];", 2, Sem, Space)
@@ -4015,7 +4021,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.mmio%2.sys%3.b64 %0, [%1];", 2, Sem, Space)
@@ -4028,7 +4034,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX840("ld.mmio.sys with these arguments", true);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
@@ -4048,7 +4054,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ld`");
   }
 }
@@ -4062,94 +4068,9 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
 /// Needs sm_70 or later with PTX 8.2.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr) {
   return ::ptxgen::ld_mmio(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr);
-}
-
-/// Loads data that nothing writes while the kernel runs.
-///
-///     ld.global.<type>.proxy::readonly d, [addr];
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr addr) {
-  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
-  PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    if constexpr (Space == dot_space::global)
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.global.b8.proxy::readonly d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile(
-        "{\n\t"
-        ".reg .b8 d_;\n\t"
-        "ld.b8.proxy::readonly d_, [%1];\n\t"
-        "cvt.u16.u8 %0, d_;\n\t"
-        "}"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
-    uint16_t d;
-    if constexpr (Space == dot_space::global)
-      asm volatile("ld.global.b16.proxy::readonly %0, [%1];"
-        : "=h"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile("ld.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
-    uint32_t d;
-    if constexpr (Space == dot_space::global)
-      asm volatile("ld.global.b32.proxy::readonly %0, [%1];"
-        : "=r"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile("ld.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
-    uint64_t d;
-    if constexpr (Space == dot_space::global)
-      asm volatile("ld.global.b64.proxy::readonly %0, [%1];"
-        : "=l"(d)
-        : "l"(detail::as_generic(addr))
-        : "memory");
-    else
-      asm volatile("ld.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
-    return detail::to<detail::pointee<AddrPtr>>(d);
-  } else {
-    static_assert(detail::never<Host>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
-  }
-}
-
-/// Loads data that nothing writes while the kernel runs.
-///
-///     ld.<type>.proxy::readonly d, [addr];
-///       type: .b8 .b16 .b32 .b64
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr Where to read, aligned to the size of the whole load.
-/// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(AddrPtr addr) {
-  return ::ptxgen::ld_proxy_readonly(space_t<dot_space::none>{}, addr);
 }
 
 /// Loads from a variable that has one address on the host and on every device.
@@ -4160,11 +4081,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(AddrPtr addr) {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("ld", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile(
@@ -4187,21 +4108,21 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
         : "l"(detail::as_generic(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b16 %0, [%1].unified;" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     else
       asm volatile("ld.b16 %0, [%1].unified;" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b32 %0, [%1].unified;" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     else
       asm volatile("ld.b32 %0, [%1].unified;" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.b64 %0, [%1].unified;" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
@@ -4209,7 +4130,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
       asm volatile("ld.b64 %0, [%1].unified;" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
   }
 }
@@ -4223,13 +4144,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
 /// Needs sm_90 or later with PTX 8.0.
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
   PTXGEN_NEEDS_SM90_PTX800("ld", true);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile(
@@ -4254,7 +4173,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b16 {%0, %1}, [%2].unified;"
@@ -4267,7 +4186,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b32 {%0, %1}, [%2].unified;"
@@ -4280,7 +4199,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v2.b64 {%0, %1}, [%2].unified;"
@@ -4293,7 +4212,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile(
@@ -4322,7 +4241,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b16 {%0, %1, %2, %3}, [%4].unified;"
@@ -4335,7 +4254,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ld.global.v4.b32 {%0, %1, %2, %3}, [%4].unified;"
@@ -4348,7 +4267,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     PTXGEN_NEEDS_SM100_PTX880("ld with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
     if constexpr (Space == dot_space::global)
@@ -4363,7 +4282,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
         : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ld`");
   }
 }
@@ -4376,7 +4295,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(AddrPtr addr) {
   return ::ptxgen::ld_unified(space_t<dot_space::none>{}, addr);
 }
@@ -4390,10 +4309,100 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(AddrPtr addr) {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld_unified(DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::ld_unified(space_t<dot_space::none>{}, d, addr);
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+
+/// Loads data that nothing writes while the kernel runs.
+///
+///     ld.global.<type>.proxy::readonly d, [addr];
+///       type: .b8 .b16 .b32 .b64
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr addr) {
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ld takes space_global here");
+  PTXGEN_NEEDS_SM90_PTX940("ld.proxy::readonly", true);
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
+    uint16_t d;
+    if constexpr (Space == dot_space::global)
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.global.b8.proxy::readonly d_, [%1];\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile(
+        "{\n\t"
+        ".reg .b8 d_;\n\t"
+        "ld.b8.proxy::readonly d_, [%1];\n\t"
+        "cvt.u16.u8 %0, d_;\n\t"
+        "}"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
+    uint16_t d;
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b16.proxy::readonly %0, [%1];"
+        : "=h"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.b16.proxy::readonly %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
+    uint32_t d;
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b32.proxy::readonly %0, [%1];"
+        : "=r"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.b32.proxy::readonly %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
+    uint64_t d;
+    if constexpr (Space == dot_space::global)
+      asm volatile("ld.global.b64.proxy::readonly %0, [%1];"
+        : "=l"(d)
+        : "l"(detail::as_generic(addr))
+        : "memory");
+    else
+      asm volatile("ld.b64.proxy::readonly %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
+    return detail::to<detail::pointee<AddrPtr>>(d);
+  } else {
+    static_assert(detail::never<Lazy>,
+      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
+  }
+}
+
+/// Loads data that nothing writes while the kernel runs.
+///
+///     ld.<type>.proxy::readonly d, [addr];
+///       type: .b8 .b16 .b32 .b64
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr Where to read, aligned to the size of the whole load.
+/// @return The value.
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(AddrPtr addr) {
+  return ::ptxgen::ld_proxy_readonly(space_t<dot_space::none>{}, addr);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any ld_proxy_readonly(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("ld", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -9,7 +9,13 @@
 #ifndef PTXGEN_LD_GLOBAL_NC_CUH
 #define PTXGEN_LD_GLOBAL_NC_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/L1.cuh"
+#include "detail/tags/L2.cuh"
+#include "detail/tags/prefetch_size.cuh"
+#include "detail/tags/cop.cuh"
 
 #define PTXGEN_HAS_LD_NC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_LD_NC_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -106,7 +112,7 @@ namespace ptxgen {
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -120,7 +126,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("ld.global.nc with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -138,7 +144,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b16 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
@@ -151,7 +157,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b32 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
@@ -164,7 +170,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%2.nc%3%4.b64 %0, [%1];", 2, CopHint, L1Hint, PrefetchSizeHint)
@@ -177,7 +183,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM70_PTX830("ld.global.nc with these arguments", true);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
@@ -196,7 +202,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", true);
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
@@ -207,7 +213,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
   }
 }
@@ -233,7 +239,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
 /// @param addr Where to read, aligned to the size of the whole load.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -247,7 +253,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("ld.global.nc with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -266,7 +272,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b16 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -279,7 +285,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b32 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -292,7 +298,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4%5.v2.b64 {%0, %1}, [%2];", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -305,7 +311,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -326,7 +332,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b16 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
@@ -339,7 +345,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%5.nc%6%7.v4.b32 {%0, %1, %2, %3}, [%4];", 5, CopHint, L1Hint, PrefetchSizeHint)
@@ -352,7 +358,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
@@ -362,7 +368,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
         PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
@@ -374,7 +380,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
   }
 }
@@ -398,7 +404,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
 /// @return The value.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -410,7 +416,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -429,7 +435,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b16 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -443,7 +449,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b32 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -457,7 +463,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%3.nc%4.L2::cache_hint%5.b64 %0, [%1], %2;", 3, CopHint, L1Hint, PrefetchSizeHint)
@@ -471,7 +477,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
 #if PTXGEN_CAN_SPLICE
@@ -491,7 +497,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
@@ -502,7 +508,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
   }
 }
@@ -529,7 +535,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -541,7 +547,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint", true);
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -561,7 +567,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b16 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
@@ -575,7 +581,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b32 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
@@ -589,7 +595,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%4.nc%5.L2::cache_hint%6.v2.b64 {%0, %1}, [%2], %3;", 4, CopHint, L1Hint, PrefetchSizeHint)
@@ -603,7 +609,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -625,7 +631,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b16 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
@@ -639,7 +645,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4 && L2Hint == dot_L2::none && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("ld.global%6.nc%7.L2::cache_hint%8.v4.b32 {%0, %1, %2, %3}, [%4], %5;", 6, CopHint, L1Hint, PrefetchSizeHint)
@@ -653,7 +659,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 4 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
@@ -663,7 +669,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
         PTXGEN_TEXT(L2Hint), PTXGEN_TEXT(PrefetchSizeHint)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 8 && ((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     PTXGEN_NEEDS_SPLICING("ld.global.nc");
@@ -675,7 +681,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
   }
 }
@@ -689,11 +695,11 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -705,19 +711,19 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L2::256B.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L2::256B.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L2::256B.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -730,7 +736,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -739,7 +745,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -754,11 +760,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -770,28 +776,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -804,7 +810,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -813,7 +819,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -827,11 +833,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_first", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -843,28 +849,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_first.b16 %0, [%1];"
       : "=h"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_first.b32 %0, [%1];"
       : "=r"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_first.b64 %0, [%1];"
       : "=l"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_first with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -877,7 +883,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -886,7 +892,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -900,11 +906,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -916,28 +922,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::256B.b16 %0, [%1];"
       : "=h"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::256B.b32 %0, [%1];"
       : "=r"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::256B.b64 %0, [%1];"
       : "=l"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -950,7 +956,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -959,7 +965,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -974,12 +980,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -991,28 +997,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -1025,7 +1031,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -1034,7 +1040,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1049,12 +1055,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -1066,28 +1072,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -1100,7 +1106,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_first.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -1109,7 +1115,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1123,11 +1129,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::evict_last", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -1139,28 +1145,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_last.b16 %0, [%1];"
       : "=h"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_last.b32 %0, [%1];"
       : "=r"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_last.b64 %0, [%1];"
       : "=l"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::evict_last with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -1173,7 +1179,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -1182,7 +1188,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1196,11 +1202,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -1212,28 +1218,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::256B.b16 %0, [%1];"
       : "=h"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::256B.b32 %0, [%1];"
       : "=r"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::256B.b64 %0, [%1];"
       : "=l"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -1246,7 +1252,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -1255,7 +1261,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1270,12 +1276,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -1287,28 +1293,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -1321,7 +1327,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -1330,7 +1336,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1345,12 +1351,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -1362,28 +1368,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -1396,7 +1402,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::evict_last.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -1405,7 +1411,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1419,11 +1425,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.L1::no_allocate", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -1435,28 +1441,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::no_allocate.b16 %0, [%1];"
       : "=h"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::no_allocate.b32 %0, [%1];"
       : "=r"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::no_allocate.b64 %0, [%1];"
       : "=l"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX830("ld.global.nc.L1::no_allocate with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -1469,7 +1475,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -1478,7 +1484,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1492,11 +1498,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -1508,28 +1514,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b16 %0, [%1];"
       : "=h"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b32 %0, [%1];"
       : "=r"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::256B.b64 %0, [%1];"
       : "=l"(d)
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -1542,7 +1548,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
       : "l"(detail::as_generic(addr))
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4];"
@@ -1551,7 +1557,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1566,12 +1572,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -1583,28 +1589,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -1617,7 +1623,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -1626,7 +1632,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1641,12 +1647,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256B(
   space_t<Space>, AddrPtr addr, uint64_t policy) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile(
       "{\n\t"
@@ -1658,28 +1664,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b16 %0, [%1], %2;"
       : "=h"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b32 %0, [%1], %2;"
       : "=r"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.b64 %0, [%1], %2;"
       : "=l"(d)
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 2> d;
     asm volatile(
@@ -1692,7 +1698,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "l"(detail::as_generic(addr)), "l"(policy)
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B with these arguments", true);
     detail::registers<uint64_t, 4> d;
     asm volatile("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::256B.v4.b64 {%0, %1, %2, %3}, [%4], %5;"
@@ -1701,7 +1707,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
       : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1717,8 +1723,8 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1728,7 +1734,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
+  static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s8 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("ld.global.nc.s8 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s8 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
@@ -1746,7 +1752,7 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
 #endif
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1762,8 +1768,8 @@ PTXGEN_DEVICE int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...) {
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1773,7 +1779,8 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
+  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>,
+    "ld.global.nc: what addr points to must be s16");
   PTXGEN_NEEDS_SM75_PTX740("ld.global.nc.s16 with L2_64B, L2_128B or L2_256B", PrefetchSizeHint != dot_prefetch_size::none);
   PTXGEN_NEEDS_SM80_PTX700("ld.global.nc.s16 with L2_256B", PrefetchSizeHint == dot_prefetch_size::prefetch_size_256B);
   PTXGEN_NEEDS_SM70_PTX740("ld.global.nc.s16 with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
@@ -1791,7 +1798,7 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
 #endif
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1808,8 +1815,8 @@ PTXGEN_DEVICE int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...) {
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1819,7 +1826,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
+  static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s8");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s8", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
@@ -1836,7 +1843,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
 #endif
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
   }
 }
@@ -1853,8 +1860,8 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint6
 /// @param policy A cache policy from `createpolicy`.
 /// @return The value.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto L1Hint = detail::hint<dot_L1, Hints::value...>();
@@ -1864,7 +1871,8 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
   static_assert(Space == dot_space::global, "ld.global.nc takes space_global here");
   static_assert(detail::in<CopHint, dot_cop::none, dot_cop::ca, dot_cop::cg, dot_cop::cs>,
     "ld.global.nc takes cop_ca, cop_cg or cop_cs here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ld.global.nc: what addr points to must be s16");
+  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>,
+    "ld.global.nc: what addr points to must be s16");
   PTXGEN_NEEDS_SM80_PTX740("ld.global.nc.L2::cache_hint.s16", true);
   if constexpr (((CopHint == dot_cop::none) || (CopHint != dot_cop::none && L1Hint == dot_L1::none))) {
     uint32_t d;
@@ -1881,7 +1889,7 @@ PTXGEN_DEVICE int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint
 #endif
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ld.global.nc has no form with these modifiers and operand types (the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1); see `ptxgen show ld.global.nc`");
   }
 }

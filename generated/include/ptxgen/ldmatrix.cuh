@@ -10,7 +10,9 @@
 #ifndef PTXGEN_LDMATRIX_CUH
 #define PTXGEN_LDMATRIX_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_LDMATRIX_M8N8 (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
 #define PTXGEN_HAS_LDMATRIX_M8N8_TRANS (PTXGEN_SM >= 75 && PTXGEN_PTX >= 650)
@@ -54,13 +56,11 @@ namespace ptxgen {
 /// Needs sm_75 or later with PTX 6.5.
 /// @param d This lane's part of each matrix.
 /// @param row The row that this lane names, aligned to 16 bytes.
-template <
-  class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.b16", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
@@ -105,7 +105,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
@@ -118,13 +118,11 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
 /// Needs sm_75 or later with PTX 6.5.
 /// @param d This lane's part of each matrix.
 /// @param row The row that this lane names, aligned to 16 bytes.
-template <
-  class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("ldmatrix.sync.aligned.m8n8.trans.b16", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
@@ -169,10 +167,12 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 /// Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values that it pads to bytes.
 ///
@@ -182,13 +182,11 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d This lane's part of each matrix.
 /// @param row The row that this lane names, aligned to 16 bytes.
-template <
-  class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m16n16.trans.b8", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
@@ -219,7 +217,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ldmatrix has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
@@ -232,13 +230,11 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], 
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d This lane's part of each matrix.
 /// @param row The row that this lane names, aligned to 16 bytes.
-template <
-  class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
@@ -269,7 +265,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ldmatrix has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
@@ -282,13 +278,11 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d This lane's part of each matrix.
 /// @param row The row that this lane names, aligned to 16 bytes.
-template <
-  class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64", true);
   if constexpr (DCount == 2 && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
@@ -319,7 +313,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ldmatrix has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
@@ -332,13 +326,11 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d This lane's part of each matrix.
 /// @param row The row that this lane names, aligned to 16 bytes.
-template <
-  class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
@@ -383,7 +375,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
@@ -396,13 +388,11 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param d This lane's part of each matrix.
 /// @param row The row that this lane names, aligned to 16 bytes.
-template <
-  class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
@@ -447,10 +437,20 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("ldmatrix", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_90A && PTXGEN_PTX >= 940) || (PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940) || (PTXGEN_SM_120F && PTXGEN_PTX >= 940))
 
 /// Loads 8 by 16 matrices of signed 4-bit values, and extends each value to a byte.
 ///
@@ -460,13 +460,11 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
 /// Needs sm_90a or sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.4.
 /// @param d This lane's part of each matrix.
 /// @param row The row that this lane names, aligned to 16 bytes.
-template <
-  class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowPtr row) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "ldmatrix takes space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "ldmatrix: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "ldmatrix: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90A_ETC_ACAE91("ldmatrix.sync.aligned.m8n16.s8.s4", true);
   if constexpr (DCount == 1 && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
@@ -511,10 +509,14 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(Others&&...) { PTXGEN_NEEDS_SM90A_ETC_ACAE91("ldmatrix", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -6,7 +6,9 @@
 #ifndef PTXGEN_LDU_CUH
 #define PTXGEN_LDU_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_LDU (PTXGEN_SM > 0)
 #define PTXGEN_HAS_LDU_S8 (PTXGEN_SM > 0)
@@ -31,10 +33,10 @@ namespace ptxgen {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile(
@@ -57,28 +59,28 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
         : "l"(detail::as_generic(addr))
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     uint16_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     else
       asm volatile("ldu.b16 %0, [%1];" : "=h"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     uint32_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     else
       asm volatile("ldu.b32 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     uint64_t d;
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     else
       asm volatile("ldu.b64 %0, [%1];" : "=l"(d) : "l"(detail::as_generic(addr)) : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX830("ldu with these arguments", true);
     detail::registers<uint64_t, 2> d;
     if constexpr (Space == dot_space::global)
@@ -103,7 +105,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
         : "memory");
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ldu has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ldu`");
   }
 }
@@ -117,12 +119,10 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
 /// Needs any target.
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "ldu takes space_global here");
-  if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile(
@@ -147,7 +147,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v2.b16 {%0, %1}, [%2];"
@@ -160,7 +160,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v2.b32 {%0, %1}, [%2];"
@@ -173,7 +173,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType, detail::pointee<AddrPtr>> && DCount == 2) {
+  } else if constexpr (detail::is<'b', 64, DType, detail::pointee<AddrPtr>> && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v2.b64 {%0, %1}, [%2];"
@@ -186,7 +186,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is<'b', 8, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile(
@@ -215,7 +215,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is<'b', 16, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v4.b16 {%0, %1, %2, %3}, [%4];"
@@ -228,7 +228,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "l"(detail::as_generic(addr))
         : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType, detail::pointee<AddrPtr>> && DCount == 4) {
+  } else if constexpr (detail::is<'b', 32, DType, detail::pointee<AddrPtr>> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     if constexpr (Space == dot_space::global)
       asm volatile("ldu.global.v4.b32 {%0, %1, %2, %3}, [%4];"
@@ -242,7 +242,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
         : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "ldu has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ldu`");
   }
 }
@@ -255,7 +255,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(AddrPtr addr) {
   return ::ptxgen::ldu(space_t<dot_space::none>{}, addr);
 }
@@ -269,7 +269,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(AddrPtr addr) {
 /// Needs any target.
 /// @param d The value.
 /// @param addr Where to read, aligned to the size of the whole load.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void ldu(DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::ldu(space_t<dot_space::none>{}, d, addr);
 }
@@ -281,9 +281,9 @@ PTXGEN_DEVICE void ldu(DType (&d)[DCount], AddrPtr addr) {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ldu_s8(AddrPtr addr) {
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
+  static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
   uint32_t d;
   asm volatile("ldu.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);
@@ -296,10 +296,10 @@ PTXGEN_DEVICE int32_t ldu_s8(AddrPtr addr) {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ldu_s8(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
-  static_assert(detail::is_s8<detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
+  static_assert(detail::is<'s', 8, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s8");
   uint32_t d;
   asm volatile("ldu.global.s8 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);
@@ -312,9 +312,9 @@ PTXGEN_DEVICE int32_t ldu_s8(space_t<Space>, AddrPtr addr) {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ldu_s16(AddrPtr addr) {
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
+  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
   uint32_t d;
   asm volatile("ldu.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);
@@ -327,10 +327,10 @@ PTXGEN_DEVICE int32_t ldu_s16(AddrPtr addr) {
 /// Needs any target.
 /// @param addr Where to read, aligned to the size of the whole load.
 /// @return The value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t ldu_s16(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::global, "ldu takes space_global here");
-  static_assert(detail::is_s16<detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
+  static_assert(detail::is<'s', 16, detail::pointee<AddrPtr>>, "ldu: what addr points to must be s16");
   uint32_t d;
   asm volatile("ldu.global.s16 %0, [%1];" : "=r"(d) : "l"(detail::as_generic(addr)) : "memory");
   return detail::to<int32_t>(d);

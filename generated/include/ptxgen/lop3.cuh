@@ -6,7 +6,8 @@
 #ifndef PTXGEN_LOP3_CUH
 #define PTXGEN_LOP3_CUH
 
-#include "detail/core.cuh"
+#include "detail/constants.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_LOP3 (PTXGEN_SM >= 50 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_LOP3_OR (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
@@ -40,9 +41,10 @@ namespace ptxgen {
 /// @param c The input that `0xaa` stands for.
 /// @param table The truth table.
 /// @return The function's value for each bit.
-template <int TableImm, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <int TableImm, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType lop3(AType a, BType b, CType c, n32_t<TableImm> /*table*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, CType>, "lop3: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "lop3: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
   PTXGEN_NEEDS_SM50_PTX430("lop3.b32", true);
   uint32_t d;
@@ -64,9 +66,10 @@ PTXGEN_DEVICE AType lop3(AType a, BType b, CType c, n32_t<TableImm> /*table*/ = 
 /// @param q What to combine with the test of `d`.
 /// @param table The truth table.
 /// @return The function's value for each bit.
-template <int TableImm, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <int TableImm, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, CType>, "lop3: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "lop3: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
   PTXGEN_NEEDS_SM70_PTX820("lop3.or.b32", true);
   uint32_t d;
@@ -98,9 +101,10 @@ PTXGEN_DEVICE AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<Ta
 /// @param q What to combine with the test of `d`.
 /// @param table The truth table.
 /// @return The function's value for each bit.
-template <int TableImm, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <int TableImm, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType lop3_and(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> /*table*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, CType>, "lop3: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "lop3: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(TableImm, 0, 255), "lop3: table must be from 0 to 255");
   PTXGEN_NEEDS_SM70_PTX820("lop3.and.b32", true);
   uint32_t d;

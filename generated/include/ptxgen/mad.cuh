@@ -44,46 +44,46 @@ namespace ptxgen {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_lo(AType a, BType b, CType c) {
-  if constexpr (detail::is_u16<AType, BType, CType>) {
+  if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     uint16_t d;
     asm("mad.lo.u16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm("mad.lo.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
     uint64_t d;
     asm("mad.lo.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s16<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType, CType>) {
     uint16_t d;
     asm("mad.lo.s16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
     uint32_t d;
     asm("mad.lo.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
     uint64_t d;
     asm("mad.lo.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see `ptxgen show mad`");
   }
 }
@@ -98,46 +98,46 @@ PTXGEN_DEVICE AType mad_lo(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_hi(AType a, BType b, CType c) {
-  if constexpr (detail::is_u16<AType, BType, CType>) {
+  if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     uint16_t d;
     asm("mad.hi.u16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm("mad.hi.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
     uint64_t d;
     asm("mad.hi.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s16<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType, CType>) {
     uint16_t d;
     asm("mad.hi.s16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
     uint32_t d;
     asm("mad.hi.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
     uint64_t d;
     asm("mad.hi.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64; c is u16, u32, u64, s16, s32 or s64); see `ptxgen show mad`");
   }
 }
@@ -151,7 +151,7 @@ PTXGEN_DEVICE AType mad_hi(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t mad_hi_sat(int32_t a, int32_t b, int32_t c) {
   uint32_t d;
   asm("mad.hi.sat.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(c));
@@ -168,34 +168,34 @@ PTXGEN_DEVICE int32_t mad_hi_sat(int32_t a, int32_t b, int32_t c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE CType mad_wide(AType a, BType b, CType c) {
-  if constexpr (detail::is_u16<AType, BType> && detail::is_u32<CType>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::is<'u', 32, CType>) {
     uint32_t d;
     asm("mad.wide.u16 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_u32<AType, BType> && detail::is_u64<CType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::is<'u', 64, CType>) {
     uint64_t d;
     asm("mad.wide.u32 %0, %1, %2, %3;"
       : "=l"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_s16<AType, BType> && detail::is_s32<CType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::is<'s', 32, CType>) {
     uint32_t d;
     asm("mad.wide.s16 %0, %1, %2, %3;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<CType>(d);
-  } else if constexpr (detail::is_s32<AType, BType> && detail::is_s64<CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::is<'s', 64, CType>) {
     uint64_t d;
     asm("mad.wide.s32 %0, %1, %2, %3;"
       : "=l"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<CType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32; c is u32, u64, s32 or s64); see `ptxgen show mad`");
   }
 }
@@ -210,22 +210,22 @@ PTXGEN_DEVICE CType mad_wide(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_rn(AType a, BType b, CType c) {
-  if constexpr (detail::is_f32<AType, BType, CType>) {
+  if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
     asm("mad.rn.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType, CType>) {
     double d;
     asm("mad.rn.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
   }
 }
@@ -239,7 +239,7 @@ PTXGEN_DEVICE AType mad_rn(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rn_sat(float a, float b, float c) {
   float d;
   asm("mad.rn.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -255,7 +255,7 @@ PTXGEN_DEVICE float mad_rn_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rn_ftz(float a, float b, float c) {
   float d;
   asm("mad.rn.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -271,7 +271,7 @@ PTXGEN_DEVICE float mad_rn_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rn_ftz_sat(float a, float b, float c) {
   float d;
   asm("mad.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -288,22 +288,22 @@ PTXGEN_DEVICE float mad_rn_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_rz(AType a, BType b, CType c) {
-  if constexpr (detail::is_f32<AType, BType, CType>) {
+  if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
     asm("mad.rz.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType, CType>) {
     double d;
     asm("mad.rz.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
   }
 }
@@ -317,7 +317,7 @@ PTXGEN_DEVICE AType mad_rz(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rz_sat(float a, float b, float c) {
   float d;
   asm("mad.rz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -333,7 +333,7 @@ PTXGEN_DEVICE float mad_rz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rz_ftz(float a, float b, float c) {
   float d;
   asm("mad.rz.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -349,7 +349,7 @@ PTXGEN_DEVICE float mad_rz_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rz_ftz_sat(float a, float b, float c) {
   float d;
   asm("mad.rz.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -366,22 +366,22 @@ PTXGEN_DEVICE float mad_rz_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_rm(AType a, BType b, CType c) {
-  if constexpr (detail::is_f32<AType, BType, CType>) {
+  if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
     asm("mad.rm.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType, CType>) {
     double d;
     asm("mad.rm.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
   }
 }
@@ -395,7 +395,7 @@ PTXGEN_DEVICE AType mad_rm(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rm_sat(float a, float b, float c) {
   float d;
   asm("mad.rm.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -411,7 +411,7 @@ PTXGEN_DEVICE float mad_rm_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rm_ftz(float a, float b, float c) {
   float d;
   asm("mad.rm.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -427,7 +427,7 @@ PTXGEN_DEVICE float mad_rm_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rm_ftz_sat(float a, float b, float c) {
   float d;
   asm("mad.rm.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -444,22 +444,22 @@ PTXGEN_DEVICE float mad_rm_ftz_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_rp(AType a, BType b, CType c) {
-  if constexpr (detail::is_f32<AType, BType, CType>) {
+  if constexpr (detail::is<'f', 32, AType, BType, CType>) {
     float d;
     asm("mad.rp.f32 %0, %1, %2, %3;"
       : "=f"(d)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "f"(detail::to<float>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType, CType>) {
     double d;
     asm("mad.rp.f64 %0, %1, %2, %3;"
       : "=d"(d)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "d"(detail::to<double>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad has no form with these operand types (a is f32 or f64; b is f32 or f64; c is f32 or f64); see `ptxgen show mad`");
   }
 }
@@ -473,7 +473,7 @@ PTXGEN_DEVICE AType mad_rp(AType a, BType b, CType c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rp_sat(float a, float b, float c) {
   float d;
   asm("mad.rp.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -489,7 +489,7 @@ PTXGEN_DEVICE float mad_rp_sat(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rp_ftz(float a, float b, float c) {
   float d;
   asm("mad.rp.ftz.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
@@ -505,7 +505,7 @@ PTXGEN_DEVICE float mad_rp_ftz(float a, float b, float c) {
 /// @param b The other factor.
 /// @param c What is added to the product.
 /// @return The result.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mad_rp_ftz_sat(float a, float b, float c) {
   float d;
   asm("mad.rp.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));

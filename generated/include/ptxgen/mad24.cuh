@@ -24,22 +24,22 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add, all 32 bits of it.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product, plus `c`. `.sat` clamps the sum.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad24_lo(AType a, BType b, CType c) {
-  if constexpr (detail::is_u32<AType, BType, CType>) {
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm("mad24.lo.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
     uint32_t d;
     asm("mad24.lo.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see `ptxgen show mad24`");
   }
 }
@@ -54,22 +54,22 @@ PTXGEN_DEVICE AType mad24_lo(AType a, BType b, CType c) {
 /// @param b The second factor.
 /// @param c The value to add, all 32 bits of it.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product, plus `c`. `.sat` clamps the sum.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad24_hi(AType a, BType b, CType c) {
-  if constexpr (detail::is_u32<AType, BType, CType>) {
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm("mad24.hi.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
     uint32_t d;
     asm("mad24.hi.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad24 has no form with these operand types (a is u32 or s32; b is u32 or s32; c is u32 or s32); see `ptxgen show mad24`");
   }
 }
@@ -83,7 +83,7 @@ PTXGEN_DEVICE AType mad24_hi(AType a, BType b, CType c) {
 /// @param b The second factor.
 /// @param c The value to add, all 32 bits of it.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product, plus `c`. `.sat` clamps the sum.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t mad24_hi_sat(int32_t a, int32_t b, int32_t c) {
   uint32_t d;
   asm("mad24.hi.sat.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(c));

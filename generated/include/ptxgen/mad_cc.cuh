@@ -7,8 +7,8 @@
 #ifndef PTXGEN_MAD_CC_CUH
 #define PTXGEN_MAD_CC_CUH
 
-#include "detail/core.cuh"
 #include "detail/lists.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MAD_LO_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD_HI_CC (PTXGEN_SM > 0)
@@ -35,28 +35,28 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_lo_cc(AType a, BType b, CType c) {
-  if constexpr (detail::is_u32<AType, BType, CType>) {
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("mad.lo.cc.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("mad.lo.cc.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", true);
     uint64_t d;
     asm volatile("mad.lo.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("mad.lo.cc with these arguments", true);
     uint64_t d;
     asm volatile("mad.lo.cc.s64 %0, %1, %2, %3;"
@@ -64,7 +64,7 @@ PTXGEN_DEVICE AType mad_lo_cc(AType a, BType b, CType c) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show mad.cc`");
   }
 }
@@ -79,28 +79,28 @@ PTXGEN_DEVICE AType mad_lo_cc(AType a, BType b, CType c) {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mad_hi_cc(AType a, BType b, CType c) {
-  if constexpr (detail::is_u32<AType, BType, CType>) {
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("mad.hi.cc.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("mad.hi.cc.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", true);
     uint64_t d;
     asm volatile("mad.hi.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("mad.hi.cc with these arguments", true);
     uint64_t d;
     asm volatile("mad.hi.cc.s64 %0, %1, %2, %3;"
@@ -108,7 +108,7 @@ PTXGEN_DEVICE AType mad_hi_cc(AType a, BType b, CType c) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show mad.cc`");
   }
 }
@@ -128,9 +128,9 @@ PTXGEN_DEVICE AType mad_hi_cc(AType a, BType b, CType c) {
 /// @param a The long factor.
 /// @param b The factor of one limb.
 /// @return The limb of the result above those of `d`.
-template <class DType, int DCount, class AType, int ACount, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class AType, int ACount, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BType b) {
-  if constexpr (detail::is_u32<DType, AType, BType> && DCount == 2 && ACount == 2) {
+  if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -169,7 +169,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 3 && ACount == 3) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 3 && ACount == 3) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -215,7 +215,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 4 && ACount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 4 && ACount == 4) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -268,7 +268,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 5 && ACount == 5) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 5 && ACount == 5) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -330,7 +330,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 6 && ACount == 6) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 6 && ACount == 6) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -401,7 +401,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 8 && ACount == 8) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 8 && ACount == 8) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -486,7 +486,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 12 && ACount == 12) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 12 && ACount == 12) {
     auto d_reg = detail::each_to<uint32_t>(d);
     uint32_t top;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -595,7 +595,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 2 && ACount == 2) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2) {
     PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
@@ -635,7 +635,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 3 && ACount == 3) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3) {
     PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
@@ -682,7 +682,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 4 && ACount == 4) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4) {
     PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
@@ -736,7 +736,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 5 && ACount == 5) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5) {
     PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
@@ -799,7 +799,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 6 && ACount == 6) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6) {
     PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
@@ -871,7 +871,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 8 && ACount == 8) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8) {
     PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
@@ -957,7 +957,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 12 && ACount == 12) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12) {
     PTXGEN_NEEDS_SM35_PTX430("mad_cc_chain with these arguments", true);
     auto d_reg = detail::each_to<uint64_t>(d);
     uint64_t top;
@@ -1068,7 +1068,7 @@ PTXGEN_DEVICE DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], B
     detail::assign(d, d_reg);
     return detail::to<DType>(top);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mad_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 8 or 12 elements; a has 2, 3, 4, 5, 6, 8 or 12 elements); see `ptxgen show mad.cc`");
   }
 }

@@ -35,28 +35,28 @@ namespace ptxgen {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType madc_lo(AType a, BType b, CType c) {
-  if constexpr (detail::is_u32<AType, BType, CType>) {
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.lo.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.lo.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", true);
     uint64_t d;
     asm volatile("madc.lo.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("madc.lo with these arguments", true);
     uint64_t d;
     asm volatile("madc.lo.s64 %0, %1, %2, %3;"
@@ -64,7 +64,7 @@ PTXGEN_DEVICE AType madc_lo(AType a, BType b, CType c) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
   }
 }
@@ -79,28 +79,28 @@ PTXGEN_DEVICE AType madc_lo(AType a, BType b, CType c) {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType madc_lo_cc(AType a, BType b, CType c) {
-  if constexpr (detail::is_u32<AType, BType, CType>) {
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.lo.cc.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.lo.cc.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", true);
     uint64_t d;
     asm volatile("madc.lo.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("madc.lo.cc with these arguments", true);
     uint64_t d;
     asm volatile("madc.lo.cc.s64 %0, %1, %2, %3;"
@@ -108,7 +108,7 @@ PTXGEN_DEVICE AType madc_lo_cc(AType a, BType b, CType c) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
   }
 }
@@ -123,28 +123,28 @@ PTXGEN_DEVICE AType madc_lo_cc(AType a, BType b, CType c) {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType madc_hi(AType a, BType b, CType c) {
-  if constexpr (detail::is_u32<AType, BType, CType>) {
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.hi.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.hi.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", true);
     uint64_t d;
     asm volatile("madc.hi.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("madc.hi with these arguments", true);
     uint64_t d;
     asm volatile("madc.hi.s64 %0, %1, %2, %3;"
@@ -152,7 +152,7 @@ PTXGEN_DEVICE AType madc_hi(AType a, BType b, CType c) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
   }
 }
@@ -167,28 +167,28 @@ PTXGEN_DEVICE AType madc_hi(AType a, BType b, CType c) {
 /// @param b The second factor.
 /// @param c The value to add.
 /// @return The sum, wrapped.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType madc_hi_cc(AType a, BType b, CType c) {
-  if constexpr (detail::is_u32<AType, BType, CType>) {
+  if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.hi.cc.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
     uint32_t d;
     asm volatile("madc.hi.cc.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", true);
     uint64_t d;
     asm volatile("madc.hi.cc.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
     PTXGEN_NEEDS_SM35_PTX430("madc.hi.cc with these arguments", true);
     uint64_t d;
     asm volatile("madc.hi.cc.s64 %0, %1, %2, %3;"
@@ -196,7 +196,7 @@ PTXGEN_DEVICE AType madc_hi_cc(AType a, BType b, CType c) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "madc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64; c is u32, s32, u64 or s64); see `ptxgen show madc`");
   }
 }

@@ -7,7 +7,8 @@
 #ifndef PTXGEN_MAPA_CUH
 #define PTXGEN_MAPA_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MAPA (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_MAPA_U64 (PTXGEN_SM >= 90)
@@ -31,7 +32,7 @@ namespace ptxgen {
 /// @param addr The object, in any block of the cluster.
 /// @param rank The other block's rank in the cluster.
 /// @return The twin's address, for forms that take `space_cluster`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(space_t<Space>, AddrPtr addr, uint32_t rank) {
   static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u32", true);
@@ -48,7 +49,7 @@ PTXGEN_DEVICE cluster_address<detail::target<AddrPtr>> mapa(space_t<Space>, Addr
 /// @param addr The object, in any block of the cluster.
 /// @param rank The other block's rank in the cluster.
 /// @return A pointer to the twin.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::target<AddrPtr>* mapa(AddrPtr addr, uint32_t rank) {
   PTXGEN_NEEDS_SM90_PTX780("mapa.u64", true);
   uint64_t d;
@@ -64,7 +65,7 @@ PTXGEN_DEVICE detail::target<AddrPtr>* mapa(AddrPtr addr, uint32_t rank) {
 /// @param addr The object's address in the cluster's window.
 /// @param rank The other block's rank in the cluster.
 /// @return The twin's address in the cluster's window.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mapa_u64(space_t<Space>, uint64_t addr, uint32_t rank) {
   static_assert(Space == dot_space::cluster, "mapa takes space_cluster here");
   PTXGEN_NEEDS_SM90_PTX780("mapa.shared::cluster.u64", true);

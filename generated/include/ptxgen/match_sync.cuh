@@ -6,7 +6,7 @@
 #ifndef PTXGEN_MATCH_SYNC_CUH
 #define PTXGEN_MATCH_SYNC_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MATCH_ANY_SYNC (PTXGEN_SM >= 70)
 #define PTXGEN_HAS_MATCH_SYNC_ANY (PTXGEN_SM >= 70)
@@ -33,19 +33,19 @@ namespace ptxgen {
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members whose value is the caller's.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, uint32_t members) {
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", true);
-  if constexpr (detail::is_b32<ValueType>) {
+  if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
     return d;
-  } else if constexpr (detail::is_b64<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
     asm volatile("match.any.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members));
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }
@@ -59,19 +59,19 @@ PTXGEN_DEVICE uint32_t match_any_sync(ValueType value, uint32_t members) {
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members whose value is the caller's.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, uint32_t members) {
   PTXGEN_NEEDS_SM70_PTX600("match.any.sync", true);
-  if constexpr (detail::is_b32<ValueType>) {
+  if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
     return d;
-  } else if constexpr (detail::is_b64<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
     asm volatile("match.any.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members));
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }
@@ -85,19 +85,19 @@ PTXGEN_DEVICE uint32_t match_sync_any(ValueType value, uint32_t members) {
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, uint32_t members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
-  if constexpr (detail::is_b32<ValueType>) {
+  if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     asm volatile("match.all.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
     return d;
-  } else if constexpr (detail::is_b64<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
     asm volatile("match.all.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members));
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }
@@ -112,10 +112,10 @@ PTXGEN_DEVICE uint32_t match_all_sync(ValueType value, uint32_t members) {
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
-  if constexpr (detail::is_b32<ValueType>) {
+  if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     uint32_t same_reg;
     asm volatile(
@@ -128,7 +128,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t memb
       : "r"(detail::to<uint32_t>(value)), "r"(members));
     detail::assign(same, same_reg);
     return d;
-  } else if constexpr (detail::is_b64<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
     uint32_t same_reg;
     asm volatile(
@@ -142,7 +142,7 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t memb
     detail::assign(same, same_reg);
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }
@@ -156,19 +156,19 @@ PTXGEN_DEVICE uint32_t match_all_sync(bool& same, ValueType value, uint32_t memb
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, uint32_t members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
-  if constexpr (detail::is_b32<ValueType>) {
+  if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     asm volatile("match.all.sync.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(value)), "r"(members));
     return d;
-  } else if constexpr (detail::is_b64<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
     asm volatile("match.all.sync.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(value)), "r"(members));
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }
@@ -183,10 +183,10 @@ PTXGEN_DEVICE uint32_t match_sync_all(ValueType value, uint32_t members) {
 /// @param value What this lane holds.
 /// @param members The lanes that take part, the caller among them.
 /// @return The members if they all agree, and otherwise 0.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, uint32_t members) {
   PTXGEN_NEEDS_SM70_PTX600("match.all.sync", true);
-  if constexpr (detail::is_b32<ValueType>) {
+  if constexpr (sizeof(ValueType) == 4) {
     uint32_t d;
     uint32_t same_reg;
     asm volatile(
@@ -199,7 +199,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, uint32_t memb
       : "r"(detail::to<uint32_t>(value)), "r"(members));
     detail::assign(same, same_reg);
     return d;
-  } else if constexpr (detail::is_b64<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 8) {
     uint32_t d;
     uint32_t same_reg;
     asm volatile(
@@ -213,7 +213,7 @@ PTXGEN_DEVICE uint32_t match_sync_all(bool& same, ValueType value, uint32_t memb
     detail::assign(same, same_reg);
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "match.sync has no form with these operand types (value is any type of 4 or 8 bytes); see `ptxgen show match.sync`");
   }
 }

@@ -3,7 +3,7 @@
 #ifndef PTXGEN_MATRIX_DESCRIPTOR_CUH
 #define PTXGEN_MATRIX_DESCRIPTOR_CUH
 
-#include "detail/core.cuh"
+#include "detail/addresses.cuh"
 
 namespace ptxgen {
 

@@ -8,7 +8,11 @@
 #ifndef PTXGEN_MBARRIER_ARRIVE_CUH
 #define PTXGEN_MBARRIER_ARRIVE_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_ARRIVE (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_MULTICAST_32B (PTXGEN_SM_107F)
@@ -72,9 +76,9 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.shared.b64", true);
@@ -94,9 +98,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr) {
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr, uint32_t count) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.shared::cta.b64", true);
@@ -115,11 +119,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(AddrPtr addr, uint32_t count) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.b64", true);
@@ -135,7 +139,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
     asm volatile("mbarrier.arrive.b64 %0, [%1];" : "=l"(state) : "l"(detail::as_generic(addr)) : "memory");
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
@@ -146,9 +150,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr) {
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
@@ -163,11 +167,11 @@ PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr) {
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.arrive.b64", true);
@@ -186,7 +190,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t co
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
@@ -198,9 +202,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(space_t<Space>, AddrPtr addr, uint32_t co
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
@@ -219,9 +223,7 @@ PTXGEN_DEVICE void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count
 /// Needs sm_80 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "mbarrier.arrive takes sem_relaxed or sem_release here");
@@ -229,7 +231,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
     "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.b64", true);
@@ -262,7 +264,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
 #endif
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
@@ -275,14 +277,13 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.arrive takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
@@ -309,9 +310,7 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "mbarrier.arrive takes sem_relaxed or sem_release here");
@@ -319,7 +318,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
     "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.b64", true);
@@ -351,7 +350,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
 #endif
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
@@ -365,14 +364,13 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_t<Space
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.arrive takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.shared::cluster.b64", true);
@@ -389,108 +387,6 @@ PTXGEN_DEVICE void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, 
 #endif
 }
 
-/// Arrives at a barrier in any block of the cluster.
-///
-///     mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
-  asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
-    :
-    : "r"(detail::as_cluster(addr)), "r"(blocks)
-    : "memory");
-}
-
-/// Arrives at a barrier in any block of the cluster.
-///
-///     mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param count How many arrivals this stands for.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
-  asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
-    :
-    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
-    : "memory");
-}
-
-/// Arrives at a barrier in any block of the cluster.
-///
-///     mbarrier.arrive.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
-///       sem: .release .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
-  PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
-    :
-    : "r"(detail::as_cluster(addr)), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
-/// Arrives at a barrier in any block of the cluster.
-///
-///     mbarrier.arrive.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
-///       sem: .release .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param count How many arrivals this stands for.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
-  PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
-    :
-    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
 /// Announces transaction bytes to a barrier in shared memory, then arrives once.
 ///
 ///     mbarrier.arrive.expect_tx.shared::cta.b64 state, [addr], bytes;
@@ -499,9 +395,9 @@ PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cta.b64", true);
@@ -521,11 +417,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes) {
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", true);
@@ -544,7 +440,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, u
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
@@ -556,9 +452,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, u
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", true);
@@ -578,9 +474,7 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -589,7 +483,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
     "mbarrier.arrive takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.b64", true);
@@ -621,7 +515,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
 #endif
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
@@ -635,15 +529,14 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_expect_tx(
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "mbarrier.arrive takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.arrive takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.arrive.expect_tx.shared::cluster.b64", true);
@@ -660,59 +553,6 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx(
 #endif
 }
 
-/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once.
-///
-///     mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param bytes What to add to the phase's pending transaction bytes before arriving.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
-  space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
-  asm volatile("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
-    :
-    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
-    : "memory");
-}
-
-/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once.
-///
-///     mbarrier.arrive.expect_tx.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
-///       sem: .release .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param bytes What to add to the phase's pending transaction bytes before arriving.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
-  PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
-    :
-    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
 /// Arrives at a barrier in shared memory, promising that this does not complete the phase.
 ///
 ///     mbarrier.arrive.noComplete.shared.b64 state, [addr], count;
@@ -721,9 +561,9 @@ PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.shared.b64", true);
@@ -743,11 +583,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count)
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.arrive.noComplete.b64", true);
@@ -766,7 +606,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr,
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
@@ -779,16 +619,14 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr,
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Sem == dot_sem::release, "mbarrier.arrive takes sem_release here");
   static_assert(Scope == dot_scope::cta, "mbarrier.arrive takes scope_cta here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX800("mbarrier.arrive.noComplete.release.cta.b64", true);
@@ -807,10 +645,166 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_no_complete(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive`");
   }
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
+/// Arrives at a barrier in any block of the cluster.
+///
+///     mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t blocks) {
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
+    :
+    : "r"(detail::as_cluster(addr)), "r"(blocks)
+    : "memory");
+}
+
+/// Arrives at a barrier in any block of the cluster.
+///
+///     mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param count How many arrivals this stands for.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
+    :
+    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
+    : "memory");
+}
+
+/// Arrives at a barrier in any block of the cluster.
+///
+///     mbarrier.arrive.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
+///       sem: .release .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+}
+
+/// Arrives at a barrier in any block of the cluster.
+///
+///     mbarrier.arrive.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
+///       sem: .release .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param count How many arrivals this stands for.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+}
+
+/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once.
+///
+///     mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param bytes What to add to the phase's pending transaction bytes before arriving.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
+  space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
+    :
+    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
+    : "memory");
+}
+
+/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once.
+///
+///     mbarrier.arrive.expect_tx.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
+///       sem: .release .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param bytes What to add to the phase's pending transaction bytes before arriving.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "mbarrier.arrive takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.arrive takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "mbarrier.arrive writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_expect_tx_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive", true); }
+#endif
 
 } // namespace ptxgen
 #endif

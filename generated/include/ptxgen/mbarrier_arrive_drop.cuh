@@ -6,7 +6,11 @@
 #ifndef PTXGEN_MBARRIER_ARRIVE_DROP_CUH
 #define PTXGEN_MBARRIER_ARRIVE_DROP_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_ARRIVE_DROP (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_MULTICAST (PTXGEN_SM_107F)
@@ -70,9 +74,9 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -93,9 +97,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr) {
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -115,11 +119,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive_drop takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -136,7 +140,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
     asm volatile("mbarrier.arrive_drop.b64 %0, [%1];" : "=l"(state) : "l"(detail::as_generic(addr)) : "memory");
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
@@ -147,9 +151,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr) {
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -168,11 +172,11 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr) {
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive_drop takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -192,7 +196,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
@@ -204,9 +208,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t count) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -226,9 +230,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t 
 /// Needs sm_80 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
@@ -236,7 +238,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
     "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive_drop takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -270,7 +272,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
 #endif
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
@@ -283,14 +285,13 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -318,9 +319,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -329,7 +328,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
     "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive_drop takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -362,7 +361,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
 #endif
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
@@ -376,14 +375,13 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop(
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -401,112 +399,6 @@ PTXGEN_DEVICE void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluste
 #endif
 }
 
-/// Arrives at, and leaves, a barrier in any block of the cluster.
-///
-///     mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
-  asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
-    :
-    : "r"(detail::as_cluster(addr)), "r"(blocks)
-    : "memory");
-}
-
-/// Arrives at, and leaves, a barrier in any block of the cluster.
-///
-///     mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param count How many arrivals this stands for, and how many are dropped.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
-  asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
-    :
-    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
-    : "memory");
-}
-
-/// Arrives at, and leaves, a barrier in any block of the cluster.
-///
-///     mbarrier.arrive_drop.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
-///       sem: .release .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
-  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
-    :
-    : "r"(detail::as_cluster(addr)), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
-/// Arrives at, and leaves, a barrier in any block of the cluster.
-///
-///     mbarrier.arrive_drop.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
-///       sem: .release .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param count How many arrivals this stands for, and how many are dropped.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
-  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
-    :
-    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
 /// Announces transaction bytes to a barrier in shared memory, then arrives once and leaves.
 ///
 ///     mbarrier.arrive_drop.expect_tx.shared::cta.b64 state, [addr], bytes;
@@ -515,9 +407,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t bytes) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -538,11 +430,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t byt
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive_drop takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -562,7 +454,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr ad
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
@@ -574,9 +466,9 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr ad
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -597,9 +489,7 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr,
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
@@ -608,7 +498,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
     "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive_drop takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -641,7 +531,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
 #endif
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
@@ -655,15 +545,14 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_expect_tx(
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes What to add to the phase's pending transaction bytes before arriving.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
   sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -681,61 +570,6 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx(
 #endif
 }
 
-/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once and leaves.
-///
-///     mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param bytes What to add to the phase's pending transaction bytes before arriving.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
-  space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
-  asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
-    :
-    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
-    : "memory");
-}
-
-/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once and leaves.
-///
-///     mbarrier.arrive_drop.expect_tx.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
-///       sem: .release .relaxed
-///       scope: .cta .cluster
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param addr The barrier.
-/// @param bytes What to add to the phase's pending transaction bytes before arriving.
-/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
-    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
-    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
-  static_assert(detail::is_writable<AddrPtr>,
-    "mbarrier.arrive_drop writes through addr, which points to const");
-  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
-  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
-  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
-    :
-    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
 /// Arrives at a barrier in shared memory and leaves, promising that this does not complete the phase.
 ///
 ///     mbarrier.arrive_drop.noComplete.release.cta.shared::cta.b64 state, [addr], count;
@@ -744,9 +578,9 @@ PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t count) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -767,11 +601,11 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t c
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive_drop takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -791,7 +625,7 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr 
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
@@ -804,16 +638,14 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr 
 /// @param addr The barrier.
 /// @param count How many arrivals this stands for, and how many are dropped.
 /// @return The phase before this arrival, for `mbarrier_test_wait` and `mbarrier_try_wait`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Sem == dot_sem::release, "mbarrier.arrive_drop takes sem_release here");
   static_assert(Scope == dot_scope::cta, "mbarrier.arrive_drop takes scope_cta here");
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "mbarrier.arrive_drop takes space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.arrive_drop writes through addr, which points to const");
@@ -833,10 +665,172 @@ PTXGEN_DEVICE uint64_t mbarrier_arrive_drop_no_complete(
       : "memory");
     return state;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.arrive_drop has no form with these modifiers and operand types; see `ptxgen show mbarrier.arrive_drop`");
   }
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
+/// Arrives at, and leaves, a barrier in any block of the cluster.
+///
+///     mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t blocks) {
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;"
+    :
+    : "r"(detail::as_cluster(addr)), "r"(blocks)
+    : "memory");
+}
+
+/// Arrives at, and leaves, a barrier in any block of the cluster.
+///
+///     mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param count How many arrivals this stands for, and how many are dropped.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
+    :
+    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks)
+    : "memory");
+}
+
+/// Arrives at, and leaves, a barrier in any block of the cluster.
+///
+///     mbarrier.arrive_drop.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], blocks;
+///       sem: .release .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t blocks) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%2%3.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1;", 2, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+}
+
+/// Arrives at, and leaves, a barrier in any block of the cluster.
+///
+///     mbarrier.arrive_drop.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], count, blocks;
+///       sem: .release .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param count How many arrivals this stands for, and how many are dropped.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t count, uint32_t blocks) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(count), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+}
+
+/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once and leaves.
+///
+///     mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param bytes What to add to the phase's pending transaction bytes before arriving.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
+  space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  asm volatile("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;"
+    :
+    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks)
+    : "memory");
+}
+
+/// Announces transaction bytes to a barrier in any block of the cluster, then arrives once and leaves.
+///
+///     mbarrier.arrive_drop.expect_tx.<sem>.<scope>.shared::cluster.multicast::cluster::32b.b64 _, [addr], bytes, blocks;
+///       sem: .release .relaxed
+///       scope: .cta .cluster
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param addr The barrier.
+/// @param bytes What to add to the phase's pending transaction bytes before arriving.
+/// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "mbarrier.arrive_drop takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
+    "mbarrier.arrive_drop takes scope_cta or scope_cluster here");
+  static_assert(Space == dot_space::cluster, "mbarrier.arrive_drop takes space_cluster here");
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
+    "mbarrier.arrive_drop: what addr points to must be any type of 8 bytes");
+  static_assert(detail::is_writable<AddrPtr>,
+    "mbarrier.arrive_drop writes through addr, which points to const");
+  PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop.expect_tx.shared::cluster.multicast::cluster::32b.b64", true);
+  PTXGEN_NEEDS_SPLICING("mbarrier.arrive_drop");
+  asm volatile(PTXGEN_SPLICE("mbarrier.arrive_drop.expect_tx%3%4.shared::cluster.multicast::cluster::32b.b64 _, [%0], %1, %2;", 3, Sem, Scope)
+    :
+    : "r"(detail::as_cluster(addr)), "r"(bytes), "r"(blocks), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_drop_multicast(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_arrive_drop_expect_tx_multicast(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mbarrier.arrive_drop", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -4,7 +4,10 @@
 #ifndef PTXGEN_MBARRIER_CHECK_LAYOUT_CUH
 #define PTXGEN_MBARRIER_CHECK_LAYOUT_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/layout.cuh"
 
 #define PTXGEN_HAS_MBARRIER_CHECK_LAYOUT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 
@@ -19,6 +22,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
+
 /// Tells whether a barrier was initialized with a given layout.
 ///
 ///     mbarrier.check_layout.<layout>.shared::cta.b64 matches, [addr];
@@ -27,9 +32,9 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 9.3.
 /// @param addr The barrier, in the calling block.
 /// @return Whether the barrier has this layout.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_layout Layout, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_layout Layout, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.shared::cta.b64", true);
   uint32_t matches;
@@ -64,11 +69,10 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr) {
 /// Needs sm_90 or later with PTX 9.3.
 /// @param addr The barrier, in the calling block.
 /// @return Whether the barrier has this layout.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_layout Layout, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_layout Layout, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::generic, "mbarrier.check_layout takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.check_layout: what addr points to must be any type of 8 bytes");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout.b64", true);
   uint32_t matches;
@@ -94,6 +98,10 @@ PTXGEN_DEVICE bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrP
       : "memory");
   return detail::to<bool>(matches);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE bool mbarrier_check_layout(Others&&...) { PTXGEN_NEEDS_SM90_PTX930("mbarrier.check_layout", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

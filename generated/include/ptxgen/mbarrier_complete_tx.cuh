@@ -6,7 +6,11 @@
 #ifndef PTXGEN_MBARRIER_COMPLETE_TX_CUH
 #define PTXGEN_MBARRIER_COMPLETE_TX_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_COMPLETE_TX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_MBARRIER_COMPLETE_TX_MULTICAST_32B (PTXGEN_SM_107F)
@@ -41,9 +45,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes How many bytes, below 2^20.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
     "mbarrier.complete_tx takes sem_relaxed here");
@@ -51,7 +53,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Spac
     "mbarrier.complete_tx takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::shared, dot_space::generic>,
     "mbarrier.complete_tx takes space_cluster, space_shared or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.complete_tx writes through addr, which points to const");
@@ -95,7 +97,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Spac
       : "r"(detail::as_shared(addr)), "r"(bytes)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.complete_tx has no form with these modifiers and operand types (the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster and space_cluster, space_shared or space_generic); see `ptxgen show mbarrier.complete_tx`");
   }
 }
@@ -107,7 +109,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Spac
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes How many bytes, below 2^20.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_complete_tx(AddrPtr addr, uint32_t bytes) {
   return ::ptxgen::mbarrier_complete_tx(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, bytes);
@@ -121,11 +123,13 @@ PTXGEN_DEVICE void mbarrier_complete_tx(AddrPtr addr, uint32_t bytes) {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier.
 /// @param bytes How many bytes, below 2^20.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_complete_tx(space_t<Space>, AddrPtr addr, uint32_t bytes) {
   return ::ptxgen::mbarrier_complete_tx(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, bytes);
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
 
 /// Takes bytes off a barrier's pending transactions, as a finished copy does.
 ///
@@ -135,11 +139,11 @@ PTXGEN_DEVICE void mbarrier_complete_tx(space_t<Space>, AddrPtr addr, uint32_t b
 /// @param addr The barrier.
 /// @param bytes How many bytes, below 2^20.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
     "mbarrier.complete_tx takes space_cluster or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.complete_tx writes through addr, which points to const");
@@ -155,7 +159,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr ad
       : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.complete_tx has no form with these modifiers and operand types; see `ptxgen show mbarrier.complete_tx`");
   }
 }
@@ -169,9 +173,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr ad
 /// @param addr The barrier.
 /// @param bytes How many bytes, below 2^20.
 /// @param blocks One bit for the rank of each block whose barrier at this offset is meant.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks) {
   static_assert(Sem == dot_sem::relaxed, "mbarrier.complete_tx takes sem_relaxed here");
@@ -179,7 +181,7 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
     "mbarrier.complete_tx takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::generic>,
     "mbarrier.complete_tx takes space_cluster or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.complete_tx: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.complete_tx writes through addr, which points to const");
@@ -207,10 +209,14 @@ PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(
         : "l"(detail::as_generic(addr)), "r"(bytes), "r"(blocks)
         : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.complete_tx has no form with these modifiers and operand types; see `ptxgen show mbarrier.complete_tx`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mbarrier_complete_tx_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mbarrier.complete_tx", true); }
+#endif
 
 } // namespace ptxgen
 #endif

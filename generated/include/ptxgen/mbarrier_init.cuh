@@ -9,7 +9,9 @@
 #ifndef PTXGEN_MBARRIER_INIT_CUH
 #define PTXGEN_MBARRIER_INIT_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/layout.cuh"
 
 #define PTXGEN_HAS_MBARRIER_INIT (PTXGEN_SM >= 80)
 
@@ -38,9 +40,9 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, aligned to 8 bytes.
 /// @param count The arrivals that each phase takes, from 1 to 2^20 - 1, or to 511 with `layout_v1`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_init(AddrPtr addr, uint32_t count) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.shared.b64", true);
@@ -55,9 +57,9 @@ PTXGEN_DEVICE void mbarrier_init(AddrPtr addr, uint32_t count) {
 /// Needs sm_90 or later with PTX 9.3.
 /// @param addr The barrier, aligned to 8 bytes.
 /// @param count The arrivals that each phase takes, from 1 to 2^20 - 1, or to 511 with `layout_v1`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_layout Layout, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_layout Layout, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.shared.b64", true);
@@ -80,10 +82,10 @@ PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count)
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier, aligned to 8 bytes.
 /// @param count The arrivals that each phase takes, from 1 to 2^20 - 1, or to 511 with `layout_v1`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Space == dot_space::generic, "mbarrier.init takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.init.b64", true);
@@ -98,11 +100,10 @@ PTXGEN_DEVICE void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count) {
 /// Needs sm_90 or later with PTX 9.3.
 /// @param addr The barrier, aligned to 8 bytes.
 /// @param count The arrivals that each phase takes, from 1 to 2^20 - 1, or to 511 with `layout_v1`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_layout Layout, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_layout Layout, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_init(layout_t<Layout>, space_t<Space>, AddrPtr addr, uint32_t count) {
   static_assert(Space == dot_space::generic, "mbarrier.init takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.init: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.init writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.init.b64", true);

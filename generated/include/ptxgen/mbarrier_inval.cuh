@@ -6,7 +6,8 @@
 #ifndef PTXGEN_MBARRIER_INVAL_CUH
 #define PTXGEN_MBARRIER_INVAL_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MBARRIER_INVAL (PTXGEN_SM >= 80)
 
@@ -27,9 +28,9 @@ namespace ptxgen {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_inval(AddrPtr addr) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.inval: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.shared.b64", true);
@@ -42,10 +43,10 @@ PTXGEN_DEVICE void mbarrier_inval(AddrPtr addr) {
 ///
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The barrier.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_inval(space_t<Space>, AddrPtr addr) {
   static_assert(Space == dot_space::generic, "mbarrier.inval takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.inval: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.inval writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.inval.b64", true);

@@ -6,7 +6,7 @@
 #ifndef PTXGEN_MBARRIER_PENDING_COUNT_CUH
 #define PTXGEN_MBARRIER_PENDING_COUNT_CUH
 
-#include "detail/tags.cuh"
+#include "detail/tags/layout.cuh"
 
 #define PTXGEN_HAS_MBARRIER_PENDING_COUNT (PTXGEN_SM >= 80)
 
@@ -35,7 +35,7 @@ namespace ptxgen {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param state What `mbarrier_arrive_no_complete` or `mbarrier_arrive_drop_no_complete` returned.
 /// @return The pending arrivals just before the one that returned `state`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t mbarrier_pending_count(uint64_t state) {
   PTXGEN_NEEDS_SM80_PTX700("mbarrier.pending_count.b64", true);
   uint32_t count;
@@ -50,7 +50,7 @@ PTXGEN_DEVICE uint32_t mbarrier_pending_count(uint64_t state) {
 /// Needs sm_90 or later with PTX 9.3.
 /// @param state What `mbarrier_arrive_no_complete` or `mbarrier_arrive_drop_no_complete` returned.
 /// @return The pending arrivals just before the one that returned `state`.
-template <dot_layout Layout, bool Host = PTXGEN_HOST_PASS>
+template <dot_layout Layout, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t mbarrier_pending_count(layout_t<Layout>, uint64_t state) {
   static_assert(Layout == dot_layout::v0, "mbarrier.pending_count takes layout_v0 here");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.pending_count.layout::v0.b64", true);

@@ -11,7 +11,12 @@
 #ifndef PTXGEN_MBARRIER_TEST_WAIT_CUH
 #define PTXGEN_MBARRIER_TEST_WAIT_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/phase_type.cuh"
 
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
@@ -80,9 +85,9 @@ namespace ptxgen {
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, uint64_t state) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -110,14 +115,13 @@ PTXGEN_DEVICE bool mbarrier_test_wait(AddrPtr addr, uint64_t state) {
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.test_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -151,10 +155,10 @@ PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, uint64_t state) {
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -182,16 +186,14 @@ PTXGEN_DEVICE bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, uint64_t sta
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -229,8 +231,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint64_t state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
@@ -238,7 +239,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.test_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -274,8 +275,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint64_t state) {
@@ -284,7 +284,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.test_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -323,8 +323,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint64_t state) {
@@ -334,7 +334,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -370,8 +370,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint64_t state) {
@@ -381,7 +381,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -420,8 +420,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint32_t phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.test_wait takes mbarrier_phase_primary here");
@@ -429,7 +428,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.test_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -465,8 +464,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint32_t phase) {
@@ -475,7 +473,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "mbarrier.test_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.test_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -514,8 +512,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint32_t phase) {
@@ -525,7 +523,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -561,8 +559,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint32_t phase) {
@@ -572,7 +570,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.test_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -610,8 +608,8 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
   static_assert(detail::in<PhaseType, dot_phase_type::none, dot_phase_type::conditional>,
@@ -622,7 +620,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
     "mbarrier.test_wait takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::none, dot_space::generic>,
     "mbarrier.test_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.test_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier.test_wait writes through addr, which points to const");
@@ -706,7 +704,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
       : "memory");
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.test_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show mbarrier.test_wait`");
   }
 }
@@ -719,7 +717,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(AddrPtr addr, uint32_t phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
@@ -736,8 +734,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(AddrPtr addr, uint32_t phase) {
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
@@ -751,7 +748,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
@@ -768,9 +765,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr, uint3
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
   return ::ptxgen::mbarrier_test_wait_parity(
@@ -788,8 +783,7 @@ PTXGEN_DEVICE bool mbarrier_test_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_test_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
   return ::ptxgen::mbarrier_test_wait_parity(

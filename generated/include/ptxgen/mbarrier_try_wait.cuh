@@ -14,7 +14,12 @@
 #ifndef PTXGEN_MBARRIER_TRY_WAIT_CUH
 #define PTXGEN_MBARRIER_TRY_WAIT_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/phase_type.cuh"
 
 #define PTXGEN_HAS_MBARRIER_TRY_WAIT (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_MBARRIER_TRY_WAIT_PARITY (PTXGEN_SM >= 90)
@@ -64,9 +69,9 @@ namespace ptxgen {
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", true);
@@ -92,9 +97,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state) {
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.shared::cta.b64", true);
@@ -121,14 +126,13 @@ PTXGEN_DEVICE bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns) 
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", true);
@@ -164,13 +168,13 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, u
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.shared::cta.b64", true);
@@ -202,10 +206,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, u
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", true);
@@ -231,10 +235,10 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t stat
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns) {
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.b64", true);
@@ -261,16 +265,14 @@ PTXGEN_DEVICE bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t stat
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", true);
@@ -305,9 +307,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
 /// @param state What an arrival in the current or the previous phase returned.
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
@@ -315,7 +315,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier.try_wait.b64", true);
@@ -351,8 +351,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint64_t state) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
@@ -360,7 +359,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
@@ -396,7 +395,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint64_t state,
   uint32_t ns) {
@@ -405,7 +404,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
@@ -441,7 +440,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint64_t state) {
@@ -450,7 +449,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
@@ -491,7 +490,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint64_t state, uint32_t ns) {
@@ -500,7 +499,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.shared::cta.b64", true);
@@ -538,8 +537,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param state What an arrival in the current or the previous phase returned.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint64_t state) {
@@ -549,7 +548,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
@@ -585,7 +584,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint64_t state, uint32_t ns) {
@@ -595,7 +594,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
@@ -631,7 +630,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint64_t state) {
@@ -641,7 +640,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
@@ -681,8 +680,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint64_t state, uint32_t ns) {
@@ -692,7 +691,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.phase_type::primary.b64", true);
@@ -731,7 +730,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint32_t phase) {
   static_assert(PhaseType == dot_phase_type::primary, "mbarrier.try_wait takes mbarrier_phase_primary here");
@@ -739,7 +738,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
@@ -775,7 +774,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, AddrPtr addr, uint32_t phase,
   uint32_t ns) {
@@ -784,7 +783,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
@@ -820,7 +819,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint32_t phase) {
@@ -829,7 +828,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
@@ -870,7 +869,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported, uint8_t& report, AddrPtr addr,
   uint32_t phase, uint32_t ns) {
@@ -879,7 +878,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "mbarrier.try_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.shared::cta.b64", true);
@@ -918,7 +917,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint32_t phase) {
@@ -928,7 +927,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
@@ -964,7 +963,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, AddrPtr addr,
   uint32_t phase, uint32_t ns) {
@@ -974,7 +973,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
@@ -1010,7 +1009,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint32_t phase) {
@@ -1020,7 +1019,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
@@ -1060,8 +1059,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, bool& reported, uint8_t& report,
   AddrPtr addr, uint32_t phase, uint32_t ns) {
@@ -1071,7 +1070,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(Space == dot_space::generic, "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX930("mbarrier.try_wait.parity.phase_type::primary.b64", true);
@@ -1108,8 +1107,8 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, dot_space Space,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
   static_assert(detail::in<PhaseType, dot_phase_type::none, dot_phase_type::conditional>,
@@ -1120,7 +1119,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::none, dot_space::generic>,
     "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.parity.b64", true);
@@ -1190,7 +1189,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 #endif
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show mbarrier.try_wait`");
   }
 }
@@ -1208,7 +1207,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+  dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase,
   uint32_t ns) {
@@ -1220,7 +1219,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
     "mbarrier.try_wait takes scope_cta or scope_cluster here");
   static_assert(detail::in<Space, dot_space::none, dot_space::generic>,
     "mbarrier.try_wait takes space_generic here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier.try_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier.try_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier.try_wait.parity.b64", true);
@@ -1290,7 +1289,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 #endif
     return detail::to<bool>(done);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mbarrier.try_wait has no form with these modifiers and operand types (the tags are no phase_type and no sem and no scope; or no phase_type and sem_acquire or sem_relaxed and scope_cta or scope_cluster; or mbarrier_phase_conditional and sem_acquire or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show mbarrier.try_wait`");
   }
 }
@@ -1303,7 +1302,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
@@ -1319,7 +1318,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase) {
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{},
@@ -1336,8 +1335,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase, uint32
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase);
@@ -1355,7 +1353,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr 
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, phase,
@@ -1370,7 +1368,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr 
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
@@ -1386,7 +1384,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
     mbarrier_phase_t<dot_phase_type::none>{}, sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{},
@@ -1403,9 +1401,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase) {
   return ::ptxgen::mbarrier_try_wait_parity(
@@ -1423,9 +1419,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @param ns A hint for the time limit, in nanoseconds.
 /// @return Whether the phase has completed.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
@@ -1443,8 +1437,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @param phase The parity of the current or the previous phase.
 /// @return Whether the phase has completed.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
   return ::ptxgen::mbarrier_try_wait_parity(
@@ -1464,7 +1457,7 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// @return Whether the phase has completed.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool mbarrier_try_wait_parity(
   mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase, uint32_t ns) {
   return ::ptxgen::mbarrier_try_wait_parity(
@@ -1480,9 +1473,9 @@ PTXGEN_DEVICE bool mbarrier_try_wait_parity(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, uint64_t state) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", true);
@@ -1526,14 +1519,13 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, uint64_t state) {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier, in the calling block.
 /// @param state What an arrival in the current or the previous phase returned.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier_wait takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier_wait takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", true);
@@ -1588,9 +1580,9 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint6
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, uint32_t phase) {
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier_wait_parity writes through addr, which points to const");
@@ -1635,14 +1627,13 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, uint32_t phase) {
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The barrier, in the calling block.
 /// @param phase The parity of the current or the previous phase.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "mbarrier_wait_parity takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "mbarrier_wait_parity takes scope_cta or scope_cluster here");
-  static_assert(detail::is_b64<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<AddrPtr>>,
     "mbarrier_wait_parity: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier_wait_parity writes through addr, which points to const");

@@ -4,7 +4,8 @@
 #ifndef PTXGEN_MEMBAR_CUH
 #define PTXGEN_MEMBAR_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/scope.cuh"
 
 #define PTXGEN_HAS_MEMBAR (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MEMBAR_CTA (PTXGEN_SM > 0)
@@ -37,7 +38,7 @@ namespace ptxgen {
 ///       scope: .cta .sys
 ///
 /// Needs any target.
-template <dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar(scope_t<Scope>) {
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::sys>,
     "membar takes scope_cta or scope_sys here");
@@ -52,7 +53,7 @@ PTXGEN_DEVICE void membar(scope_t<Scope>) {
 ///     membar.cta;
 ///
 /// Needs any target.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_cta() {
   asm volatile("membar.cta;" : : : "memory");
 }
@@ -62,7 +63,7 @@ PTXGEN_DEVICE void membar_cta() {
 ///     membar.sys;
 ///
 /// Needs any target.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_sys() {
   asm volatile("membar.sys;" : : : "memory");
 }
@@ -72,7 +73,7 @@ PTXGEN_DEVICE void membar_sys() {
 ///     membar.gl;
 ///
 /// Needs any target.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_gl() {
   asm volatile("membar.gl;" : : : "memory");
 }
@@ -82,22 +83,28 @@ PTXGEN_DEVICE void membar_gl() {
 ///     membar.proxy.alias;
 ///
 /// Needs sm_60 or later with PTX 7.5.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_proxy_alias() {
   PTXGEN_NEEDS_SM60_PTX750("membar.proxy.alias", true);
   asm volatile("membar.proxy.alias;" : : : "memory");
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
 /// Orders ordinary accesses and those of the asynchronous proxy, as `fence_proxy_async` does on older toolkits too.
 ///
 ///     membar.proxy.async;
 ///
 /// Needs sm_90 or later with PTX 9.5.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void membar_proxy_async() {
   PTXGEN_NEEDS_SM90_PTX950("membar.proxy.async", true);
   asm volatile("membar.proxy.async;" : : : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void membar_proxy_async(Others&&...) { PTXGEN_NEEDS_SM90_PTX950("membar", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -8,7 +8,7 @@
 #ifndef PTXGEN_MIN_CUH
 #define PTXGEN_MIN_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MIN (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MIN_U16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
@@ -104,42 +104,42 @@ namespace ptxgen {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("min.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm("min.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
     asm("min.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint16_t d;
     asm("min.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm("min.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint64_t d;
     asm("min.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("min.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("min.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "min has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show min`");
   }
 }
@@ -153,7 +153,7 @@ PTXGEN_DEVICE AType min(AType a, BType b) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.f32", true);
   float d;
@@ -169,9 +169,9 @@ PTXGEN_DEVICE float min(float a, float b, float c) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_u16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("min.u16x2", true);
   uint32_t d;
   asm("min.u16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -186,46 +186,12 @@ PTXGEN_DEVICE AType min_u16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_s16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("min.s16x2", true);
   uint32_t d;
   asm("min.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Picks the smaller of two values.
-///
-///     min.u8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One value.
-/// @param b Another value.
-/// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType min_u8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("min.u8x4", true);
-  uint32_t d;
-  asm("min.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Picks the smaller of two values.
-///
-///     min.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One value.
-/// @param b Another value.
-/// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType min_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("min.s8x4", true);
-  uint32_t d;
-  asm("min.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
 }
 
@@ -237,7 +203,7 @@ PTXGEN_DEVICE AType min_s8x4(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t min_relu(int32_t a, int32_t b) {
   PTXGEN_NEEDS_SM90_PTX800("min.relu.s32", true);
   uint32_t d;
@@ -253,29 +219,12 @@ PTXGEN_DEVICE int32_t min_relu(int32_t a, int32_t b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_relu_s16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX800("min.relu.s16x2", true);
   uint32_t d;
   asm("min.relu.s16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Picks the smaller of two values.
-///
-///     min.relu.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a One value.
-/// @param b Another value.
-/// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType min_relu_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("min.relu.s8x4", true);
-  uint32_t d;
-  asm("min.relu.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
 }
 
@@ -287,7 +236,7 @@ PTXGEN_DEVICE AType min_relu_s8x4(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_xorsign_abs(float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f32", true);
   float d;
@@ -303,7 +252,7 @@ PTXGEN_DEVICE float min_xorsign_abs(float a, float b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_NaN(float a, float b) {
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f32", true);
   float d;
@@ -320,7 +269,7 @@ PTXGEN_DEVICE float min_NaN(float a, float b) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_NaN(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.NaN.f32", true);
   float d;
@@ -336,7 +285,7 @@ PTXGEN_DEVICE float min_NaN(float a, float b, float c) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_NaN_xorsign_abs(float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f32", true);
   float d;
@@ -352,7 +301,7 @@ PTXGEN_DEVICE float min_NaN_xorsign_abs(float a, float b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz(float a, float b) {
   float d;
   asm("min.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -368,7 +317,7 @@ PTXGEN_DEVICE float min_ftz(float a, float b) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.ftz.f32", true);
   float d;
@@ -384,7 +333,7 @@ PTXGEN_DEVICE float min_ftz(float a, float b, float c) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz_xorsign_abs(float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f32", true);
   float d;
@@ -400,7 +349,7 @@ PTXGEN_DEVICE float min_ftz_xorsign_abs(float a, float b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz_NaN(float a, float b) {
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f32", true);
   float d;
@@ -417,7 +366,7 @@ PTXGEN_DEVICE float min_ftz_NaN(float a, float b) {
 /// @param b Another value.
 /// @param c A third value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz_NaN(float a, float b, float c) {
   PTXGEN_NEEDS_SM100_PTX880("min.ftz.NaN.f32", true);
   float d;
@@ -433,79 +382,11 @@ PTXGEN_DEVICE float min_ftz_NaN(float a, float b, float c) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float min_ftz_NaN_xorsign_abs(float a, float b) {
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f32", true);
   float d;
   asm("min.ftz.NaN.xorsign.abs.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
-  return d;
-}
-
-/// Picks the smallest of three floats.
-///
-///     min.abs.f32 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.8.
-/// @param a One value.
-/// @param b Another value.
-/// @param c A third value.
-/// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float min_abs(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.abs.f32", true);
-  float d;
-  asm("min.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
-  return d;
-}
-
-/// Picks the smallest of three floats.
-///
-///     min.NaN.abs.f32 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.8.
-/// @param a One value.
-/// @param b Another value.
-/// @param c A third value.
-/// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float min_NaN_abs(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.NaN.abs.f32", true);
-  float d;
-  asm("min.NaN.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
-  return d;
-}
-
-/// Picks the smallest of three floats.
-///
-///     min.ftz.abs.f32 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.8.
-/// @param a One value.
-/// @param b Another value.
-/// @param c A third value.
-/// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float min_ftz_abs(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.ftz.abs.f32", true);
-  float d;
-  asm("min.ftz.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
-  return d;
-}
-
-/// Picks the smallest of three floats.
-///
-///     min.ftz.NaN.abs.f32 d, a, b, c;
-///
-/// Needs sm_100 or later with PTX 8.8.
-/// @param a One value.
-/// @param b Another value.
-/// @param c A third value.
-/// @return The smallest value.
-template <bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float min_ftz_NaN_abs(float a, float b, float c) {
-  PTXGEN_NEEDS_SM100_PTX880("min.ftz.NaN.abs.f32", true);
-  float d;
-  asm("min.ftz.NaN.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
   return d;
 }
 
@@ -517,9 +398,9 @@ PTXGEN_DEVICE float min_ftz_NaN_abs(float a, float b, float c) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.f16", true);
   uint16_t d;
   asm("min.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -534,9 +415,9 @@ PTXGEN_DEVICE AType min_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.f16x2", true);
   uint32_t d;
   asm("min.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -551,9 +432,9 @@ PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.bf16", true);
   uint16_t d;
   asm("min.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -568,9 +449,9 @@ PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.bf16x2", true);
   uint32_t d;
   asm("min.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -585,9 +466,9 @@ PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16", true);
   uint16_t d;
   asm("min.xorsign.abs.f16 %0, %1, %2;"
@@ -604,9 +485,9 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16x2", true);
   uint32_t d;
   asm("min.xorsign.abs.f16x2 %0, %1, %2;"
@@ -623,9 +504,9 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16", true);
   uint16_t d;
   asm("min.xorsign.abs.bf16 %0, %1, %2;"
@@ -642,9 +523,9 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16x2", true);
   uint32_t d;
   asm("min.xorsign.abs.bf16x2 %0, %1, %2;"
@@ -661,9 +542,9 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16", true);
   uint16_t d;
   asm("min.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -678,9 +559,9 @@ PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16x2", true);
   uint32_t d;
   asm("min.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -695,9 +576,9 @@ PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16", true);
   uint16_t d;
   asm("min.NaN.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -712,9 +593,9 @@ PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16x2", true);
   uint32_t d;
   asm("min.NaN.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -729,9 +610,9 @@ PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16", true);
   uint16_t d;
   asm("min.NaN.xorsign.abs.f16 %0, %1, %2;"
@@ -748,9 +629,9 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16x2", true);
   uint32_t d;
   asm("min.NaN.xorsign.abs.f16x2 %0, %1, %2;"
@@ -767,9 +648,9 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16", true);
   uint16_t d;
   asm("min.NaN.xorsign.abs.bf16 %0, %1, %2;"
@@ -786,9 +667,9 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16x2", true);
   uint32_t d;
   asm("min.NaN.xorsign.abs.bf16x2 %0, %1, %2;"
@@ -805,9 +686,9 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16", true);
   uint16_t d;
   asm("min.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -822,9 +703,9 @@ PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16x2", true);
   uint32_t d;
   asm("min.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -839,9 +720,9 @@ PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16", true);
   uint16_t d;
   asm("min.ftz.xorsign.abs.f16 %0, %1, %2;"
@@ -858,9 +739,9 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16x2", true);
   uint32_t d;
   asm("min.ftz.xorsign.abs.f16x2 %0, %1, %2;"
@@ -877,9 +758,9 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16", true);
   uint16_t d;
   asm("min.ftz.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -894,9 +775,9 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16x2", true);
   uint32_t d;
   asm("min.ftz.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -911,9 +792,9 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "min: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16", true);
   uint16_t d;
   asm("min.ftz.NaN.xorsign.abs.f16 %0, %1, %2;"
@@ -930,9 +811,9 @@ PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
 /// @param a One value.
 /// @param b Another value.
 /// @return The smallest value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "min: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16x2", true);
   uint32_t d;
   asm("min.ftz.NaN.xorsign.abs.f16x2 %0, %1, %2;"
@@ -940,6 +821,142 @@ PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+
+/// Picks the smaller of two values.
+///
+///     min.u8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One value.
+/// @param b Another value.
+/// @return The smallest value.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType min_u8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("min.u8x4", true);
+  uint32_t d;
+  asm("min.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Picks the smaller of two values.
+///
+///     min.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One value.
+/// @param b Another value.
+/// @return The smallest value.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType min_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("min.s8x4", true);
+  uint32_t d;
+  asm("min.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Picks the smaller of two values.
+///
+///     min.relu.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a One value.
+/// @param b Another value.
+/// @return The smallest value.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType min_relu_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("min.relu.s8x4", true);
+  uint32_t d;
+  asm("min.relu.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any min_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("min", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any min_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("min", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any min_relu_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("min", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 880)
+
+/// Picks the smallest of three floats.
+///
+///     min.abs.f32 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.8.
+/// @param a One value.
+/// @param b Another value.
+/// @param c A third value.
+/// @return The smallest value.
+template <detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float min_abs(float a, float b, float c) {
+  PTXGEN_NEEDS_SM100_PTX880("min.abs.f32", true);
+  float d;
+  asm("min.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
+  return d;
+}
+
+/// Picks the smallest of three floats.
+///
+///     min.NaN.abs.f32 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.8.
+/// @param a One value.
+/// @param b Another value.
+/// @param c A third value.
+/// @return The smallest value.
+template <detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float min_NaN_abs(float a, float b, float c) {
+  PTXGEN_NEEDS_SM100_PTX880("min.NaN.abs.f32", true);
+  float d;
+  asm("min.NaN.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
+  return d;
+}
+
+/// Picks the smallest of three floats.
+///
+///     min.ftz.abs.f32 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.8.
+/// @param a One value.
+/// @param b Another value.
+/// @param c A third value.
+/// @return The smallest value.
+template <detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float min_ftz_abs(float a, float b, float c) {
+  PTXGEN_NEEDS_SM100_PTX880("min.ftz.abs.f32", true);
+  float d;
+  asm("min.ftz.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
+  return d;
+}
+
+/// Picks the smallest of three floats.
+///
+///     min.ftz.NaN.abs.f32 d, a, b, c;
+///
+/// Needs sm_100 or later with PTX 8.8.
+/// @param a One value.
+/// @param b Another value.
+/// @param c A third value.
+/// @return The smallest value.
+template <detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float min_ftz_NaN_abs(float a, float b, float c) {
+  PTXGEN_NEEDS_SM100_PTX880("min.ftz.NaN.abs.f32", true);
+  float d;
+  asm("min.ftz.NaN.abs.f32 %0, %1, %2, %3;" : "=f"(d) : "f"(a), "f"(b), "f"(c));
+  return d;
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_abs(Others&&...) { PTXGEN_NEEDS_SM100_PTX880("min", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_NaN_abs(Others&&...) { PTXGEN_NEEDS_SM100_PTX880("min", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_ftz_abs(Others&&...) { PTXGEN_NEEDS_SM100_PTX880("min", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float min_ftz_NaN_abs(Others&&...) { PTXGEN_NEEDS_SM100_PTX880("min", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -14,7 +14,8 @@
 #ifndef PTXGEN_MMA_CUH
 #define PTXGEN_MMA_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/kind.cuh"
 
 #define PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F16_F16_F16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640)
 #define PTXGEN_HAS_MMA_M8N8K4_ROW_ROW_F32_F16_F16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 640)
@@ -306,10 +307,11 @@ namespace ptxgen {
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -331,10 +333,11 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f16_f16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -354,10 +357,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -376,10 +379,11 @@ PTXGEN_DEVICE void mma_m8n8k4_row_row_f32_f16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -401,10 +405,11 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f16_f16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -424,10 +429,10 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -446,10 +451,11 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f32_f16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -471,10 +477,11 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f16_f16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -494,10 +501,10 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -516,10 +523,11 @@ PTXGEN_DEVICE void mma_m8n8k4_col_row_f32_f16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
   DType (&d)[4], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -541,10 +549,11 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f16_f16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -564,10 +573,10 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX640("mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -586,10 +595,11 @@ PTXGEN_DEVICE void mma_m8n8k4_col_col_f32_f16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -610,10 +620,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f16_f16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -631,10 +641,11 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_f16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -656,10 +667,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_f16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -678,10 +689,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_f16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -699,10 +710,10 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f32_tf32_tf32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -720,10 +731,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -742,10 +753,10 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f32_tf32_tf32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -764,7 +775,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64", true);
@@ -782,7 +793,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn", true);
@@ -800,7 +811,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rn(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rz", true);
@@ -818,7 +829,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rz(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rm", true);
@@ -836,7 +847,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rm(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp", true);
@@ -854,7 +865,7 @@ PTXGEN_DEVICE void mma_m8n8k4_row_col_f64_f64_f64_f64_rp(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64", true);
@@ -872,7 +883,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rn", true);
@@ -890,7 +901,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rn(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rz", true);
@@ -908,7 +919,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rz(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rm", true);
@@ -926,7 +937,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rm(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[2], const double (&b)[1], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64.rp", true);
@@ -944,7 +955,7 @@ PTXGEN_DEVICE void mma_m16n8k4_row_col_f64_f64_f64_f64_rp(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64", true);
@@ -963,7 +974,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rn", true);
@@ -982,7 +993,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rn(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rz", true);
@@ -1001,7 +1012,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rz(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rm", true);
@@ -1020,7 +1031,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rm(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[4], const double (&b)[2], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64.rp", true);
@@ -1039,7 +1050,7 @@ PTXGEN_DEVICE void mma_m16n8k8_row_col_f64_f64_f64_f64_rp(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64", true);
@@ -1058,7 +1069,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rn", true);
@@ -1077,7 +1088,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rn(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rz", true);
@@ -1096,7 +1107,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rz(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rm", true);
@@ -1115,7 +1126,7 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rm(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
   double (&d)[4], const double (&a)[8], const double (&b)[4], const double (&c)[4]) {
   PTXGEN_NEEDS_SM90_PTX780("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp", true);
@@ -1127,6 +1138,1340 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
+///     mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 d, a, b, c;
+///
+/// Needs sm_89 or later with PTX 8.4.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
+  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 d, a, b, c;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
+  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 d, a, b, c;
+///
+/// Needs sm_89 or later with PTX 8.4.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
+  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 d, a, b, c;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
+  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 d, a, b, c;
+///
+/// Needs sm_89 or later with PTX 8.4.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
+  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 d, a, b, c;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
+  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 d, a, b, c;
+///
+/// Needs sm_89 or later with PTX 8.4.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
+  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 d, a, b, c;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
+  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
+  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 6.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
+///     mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
+///
+///     mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc d, a, b, c;
+///
+/// Needs sm_75 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
+///
+///     mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
+  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
+    : "=r"(d[0]), "=r"(d[1])
+    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
+}
+
+/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
+///
+///     mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
+///
+///     mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
+///
+///     mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.0.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
+///
+///     mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc d, a, b, c;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of A.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 89 && PTXGEN_PTX >= 870)
+
+/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+///
 ///     mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 d, a, b, c;
 ///
 /// Needs sm_89 or later with PTX 8.7.
@@ -1134,10 +2479,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f64_f64_f64_f64_rp(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1158,10 +2504,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1182,10 +2529,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1206,10 +2554,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[1], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1230,10 +2579,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1251,10 +2600,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1272,10 +2621,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1293,10 +2642,10 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[1], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k16.row.col.f32.e5m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1314,10 +2663,11 @@ PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1339,11 +2689,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1365,10 +2716,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1390,11 +2742,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1416,10 +2769,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1441,11 +2795,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1467,10 +2822,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM89_PTX870("mma.sync.aligned.m16n8k32.row.col.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1492,11 +2848,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1509,185 +2866,22 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(
   detail::assign(d, d_reg);
 }
 
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.4.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e4m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k16_row_col_f32_e5m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM89_PTX870("mma", true); }
+#endif
 
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.4.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.4.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 d, a, b, c;
-///
-/// Needs sm_89 or later with PTX 8.4.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM89_PTX840("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 d, a, b, c;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]));
-}
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 /// Multiplies two small matrices that a warp holds in registers, and adds a third.
 ///
@@ -1698,11 +2892,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e5m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1724,11 +2919,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1750,11 +2946,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1776,11 +2973,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1802,11 +3000,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1828,11 +3027,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1854,11 +3054,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1880,11 +3081,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1906,11 +3108,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1932,11 +3135,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1958,11 +3162,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1984,11 +3189,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2010,11 +3216,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2036,11 +3243,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2062,11 +3270,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2088,11 +3297,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2114,11 +3324,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2140,11 +3351,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2166,11 +3378,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2192,11 +3405,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2218,11 +3432,12 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType>, "mma: d, a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", true);
   detail::registers<uint32_t, 2> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2244,11 +3459,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2267,11 +3482,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2290,11 +3505,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2313,11 +3528,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2336,11 +3551,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2359,11 +3574,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2382,11 +3597,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2405,11 +3620,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2428,11 +3643,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2451,11 +3666,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2474,11 +3689,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2497,11 +3712,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2520,11 +3735,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2543,11 +3758,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2566,11 +3781,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2589,11 +3804,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2612,11 +3827,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2635,11 +3850,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2658,11 +3873,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2681,11 +3896,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2704,11 +3919,11 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <dot_kind Kind, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4]) {
   static_assert(Kind == dot_kind::f8f6f4, "mma takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2733,12 +3948,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2765,12 +3981,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2797,12 +4014,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2829,12 +4047,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2861,12 +4080,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2893,12 +4113,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2925,12 +4146,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2957,12 +4179,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -2989,12 +4212,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3021,12 +4245,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3053,12 +4278,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3085,12 +4311,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3117,12 +4344,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3149,12 +4377,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3181,12 +4410,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3213,12 +4443,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3245,12 +4476,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3277,12 +4509,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3309,12 +4542,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3341,12 +4575,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3373,12 +4608,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3405,12 +4641,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3437,12 +4674,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3469,12 +4707,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3501,12 +4740,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3533,12 +4773,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3565,12 +4806,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3597,12 +4839,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3629,12 +4872,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3661,12 +4905,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3693,12 +4938,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3725,12 +4971,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3757,12 +5004,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3789,12 +5037,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3821,12 +5070,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3853,12 +5103,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3885,12 +5136,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3917,12 +5169,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3949,12 +5202,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -3981,12 +5235,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4013,12 +5268,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4045,12 +5301,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4077,12 +5334,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4109,12 +5367,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4141,12 +5400,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4173,12 +5433,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4205,12 +5466,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4237,12 +5499,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4269,12 +5532,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4301,12 +5565,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4333,12 +5598,13 @@ PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf4, "mma takes kind_mxf4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4366,13 +5632,14 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "mma takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4393,38 +5660,6 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f
 
 /// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
-///     mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120f with PTX 9.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
-  static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
-    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
-///
 ///     mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
 ///
 /// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
@@ -4438,12 +5673,13 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
 /// @param scale_b Four scale factors for columns of B, one in each byte.
 /// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
 /// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
   uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
   static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
-  static_assert(detail::is_b32<AType, BType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", true);
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -4455,1157 +5691,142 @@ PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_s8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e4m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e5m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e3m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f16_e2m1_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e4m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e5m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e3m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_f32_e2m1_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k32_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma", true); }
+#endif
 
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_s8_u8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F && PTXGEN_PTX >= 910)
 
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
+/// Multiplies two small matrices of a warp, with a scale factor for each block along K, and adds a third.
 ///
-///     mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 d, a, b, c;
+///     mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
 ///
-/// Needs sm_75 or later with PTX 6.5.
+/// Needs sm_120f with PTX 9.1.
 /// @param d This lane's part of the result.
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_s8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32", true);
+/// @param scale_a Four scale factors for rows of A, one in each byte.
+/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
+/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
+/// @param scale_b Four scale factors for columns of B, one in each byte.
+/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
+/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
+template <
+  dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
+  uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b) {
+  static_assert(Kind == dot_kind::mxf4nvf4, "mma takes kind_mxf4nvf4 here");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
+    "mma: a, b, scale_a and scale_b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM120F_PTX910("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_s32_u8_u8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+  asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13}, %14, {%15, %16}, %17, {%18, %19};"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
+      "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_s4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_s4_u4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_s4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_s32_u4_u4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 6.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX650("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Multiplies two small matrices that a warp holds in registers, and adds a third.
-///
-///     mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
-///
-///     mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc d, a, b, c;
-///
-/// Needs sm_75 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM75_PTX700("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
-///
-///     mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(
-  int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1}, {%2}, {%3}, {%4, %5};"
-    : "=r"(d[0]), "=r"(d[1])
-    : "r"(a_reg.r[0]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]));
-}
-
-/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
-///
-///     mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
-///
-///     mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[1], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %8, %9, %10};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
-///
-///     mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.0.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX700("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
-
-/// Combines each row of A with each column of B bit by bit, counts the ones, and adds C.
-///
-///     mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc d, a, b, c;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of A.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[2], const int32_t (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType>, "mma: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]));
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_m16n8k64_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_PTX910("mma", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -8,7 +8,9 @@
 #ifndef PTXGEN_MMA_SP_CUH
 #define PTXGEN_MMA_SP_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/kind.cuh"
 
 #define PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F16_F16_F16_F16 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
 #define PTXGEN_HAS_MMA_SP_M16N8K16_ROW_COL_F32_F16_F16_F32 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
@@ -265,11 +267,11 @@ namespace ptxgen {
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
@@ -295,11 +297,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
@@ -322,11 +324,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
@@ -351,11 +353,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16", true);
@@ -382,11 +384,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32", true);
@@ -410,11 +412,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32", true);
@@ -440,11 +442,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[2], const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16", true);
@@ -470,11 +472,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", true);
@@ -497,11 +499,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32", true);
@@ -526,11 +528,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16", true);
@@ -557,11 +559,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32", true);
@@ -585,11 +587,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32", true);
@@ -613,11 +615,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
@@ -640,11 +642,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32", true);
@@ -668,11 +670,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 3), "mma.sp: selector must be from 0 to 3");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", true);
@@ -695,11 +697,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
   PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32", true);
@@ -723,11 +725,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32", true);
@@ -751,11 +753,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32", true);
@@ -779,11 +781,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32", true);
@@ -807,11 +809,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32(
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
   float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM89_PTX840("mma.sp.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32", true);
@@ -826,6 +828,2004 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_89 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
+  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
+  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_89 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
+  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
+  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_89 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
+  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
+  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_89 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
+  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
+  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 7.1.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
+      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
+///
+/// Needs sm_80 or later with PTX 8.5.
+/// @param d This lane's part of the result.
+/// @param a This lane's part of what A keeps.
+/// @param b This lane's part of B.
+/// @param c This lane's part of C.
+/// @param metadata Where the kept elements belong.
+/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
+template <int SelectorImm = 0, class AType, class BType, class MetadataType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
+  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
+  n32_t<SelectorImm> /*selector*/ = {}) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
+    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
+  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", true);
+  auto a_reg = detail::each_to<uint32_t>(a);
+  auto b_reg = detail::each_to<uint32_t>(b);
+  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
+    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120F || PTXGEN_SM_120A)
+
+/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16 d, a, b, c, metadata, selector;
 ///
 /// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
@@ -837,11 +2837,11 @@ PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e4m3.f16", true);
@@ -870,12 +2870,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16", true);
@@ -904,11 +2904,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e4m3.e5m2.f16", true);
@@ -937,12 +2937,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e5m2.f16", true);
@@ -971,11 +2971,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e4m3.f16", true);
@@ -1004,12 +3004,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e4m3.f16", true);
@@ -1038,11 +3038,11 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f16.e5m2.e5m2.f16", true);
@@ -1071,12 +3071,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e5m2.f16", true);
@@ -1094,238 +3094,6 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(
 
 /// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
 ///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_89 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_89 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_89 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e4m3.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_89 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM89_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e5m2.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16 d, a, b, c, metadata, selector;
 ///
 /// Needs sm_120a with PTX 8.7, sm_120f with PTX 8.8.
@@ -1337,12 +3105,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e5m2_f32(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e3m2.f16", true);
@@ -1371,12 +3139,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m3.f16", true);
@@ -1405,12 +3173,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e4m3.e2m1.f16", true);
@@ -1439,12 +3207,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e3m2.f16", true);
@@ -1473,12 +3241,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m3.f16", true);
@@ -1507,12 +3275,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e5m2.e2m1.f16", true);
@@ -1541,12 +3309,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e4m3.f16", true);
@@ -1575,12 +3343,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e5m2.f16", true);
@@ -1609,12 +3377,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e3m2.f16", true);
@@ -1643,12 +3411,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m3.f16", true);
@@ -1677,12 +3445,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e3m2.e2m1.f16", true);
@@ -1711,12 +3479,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e4m3.f16", true);
@@ -1745,12 +3513,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e5m2.f16", true);
@@ -1779,12 +3547,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e3m2.f16", true);
@@ -1813,12 +3581,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m3.f16", true);
@@ -1847,12 +3615,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m3.e2m1.f16", true);
@@ -1881,12 +3649,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e4m3.f16", true);
@@ -1915,12 +3683,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e5m2.f16", true);
@@ -1949,12 +3717,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e3m2.f16", true);
@@ -1983,12 +3751,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m3.f16", true);
@@ -2017,12 +3785,12 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType, class CType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
   kind_t<Kind>, DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<DType, AType, BType, CType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: d, a, b, c and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16", true);
@@ -2050,12 +3818,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e3m2.f32", true);
@@ -2080,12 +3849,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m3.f32", true);
@@ -2110,12 +3880,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e2m1.f32", true);
@@ -2140,12 +3911,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e3m2.f32", true);
@@ -2170,12 +3942,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m3.f32", true);
@@ -2200,12 +3973,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e5m2.e2m1.f32", true);
@@ -2230,12 +4004,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e4m3.f32", true);
@@ -2260,12 +4035,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e5m2.f32", true);
@@ -2290,12 +4066,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e3m2.f32", true);
@@ -2320,12 +4097,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m3.f32", true);
@@ -2350,12 +4128,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e3m2.e2m1.f32", true);
@@ -2380,12 +4159,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e4m3.f32", true);
@@ -2410,12 +4190,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e5m2.f32", true);
@@ -2440,12 +4221,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e3m2.f32", true);
@@ -2470,12 +4252,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m3.f32", true);
@@ -2500,12 +4283,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m3.e2m1.f32", true);
@@ -2530,12 +4314,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e4m3.f32", true);
@@ -2560,12 +4345,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e5m2.f32", true);
@@ -2590,12 +4376,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e3m2.f32", true);
@@ -2620,12 +4407,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m3.f32", true);
@@ -2650,12 +4438,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(
 /// @param metadata Where the kept elements belong.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::f8f6f4, "mma.sp takes kind_f8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4,
     "mma.sp: a, b and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32", true);
@@ -2687,13 +4476,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0", true);
@@ -2729,13 +4518,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e5m2.f32.ue8m0", true);
@@ -2771,13 +4560,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e3m2.f32.ue8m0", true);
@@ -2813,13 +4602,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m3.f32.ue8m0", true);
@@ -2855,13 +4644,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e2m1.f32.ue8m0", true);
@@ -2897,13 +4686,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e4m3.f32.ue8m0", true);
@@ -2939,13 +4728,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e5m2.f32.ue8m0", true);
@@ -2981,13 +4770,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e3m2.f32.ue8m0", true);
@@ -3023,13 +4812,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m3.f32.ue8m0", true);
@@ -3065,13 +4854,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e5m2.e2m1.f32.ue8m0", true);
@@ -3107,13 +4896,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e4m3.f32.ue8m0", true);
@@ -3149,13 +4938,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e5m2.f32.ue8m0", true);
@@ -3191,13 +4980,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e3m2.f32.ue8m0", true);
@@ -3233,13 +5022,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m3.f32.ue8m0", true);
@@ -3275,13 +5064,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e3m2.e2m1.f32.ue8m0", true);
@@ -3317,13 +5106,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e4m3.f32.ue8m0", true);
@@ -3359,13 +5148,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e5m2.f32.ue8m0", true);
@@ -3401,13 +5190,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e3m2.f32.ue8m0", true);
@@ -3443,13 +5232,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m3.f32.ue8m0", true);
@@ -3485,13 +5274,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m3.e2m1.f32.ue8m0", true);
@@ -3527,13 +5316,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e4m3.f32.ue8m0", true);
@@ -3569,13 +5358,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e5m2.f32.ue8m0", true);
@@ -3611,13 +5400,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e3m2.f32.ue8m0", true);
@@ -3653,13 +5442,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m3.f32.ue8m0", true);
@@ -3695,13 +5484,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
@@ -3737,13 +5526,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3.f32.ue8m0", true);
@@ -3779,13 +5568,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e5m2.f32.ue8m0", true);
@@ -3821,13 +5610,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e3m2.f32.ue8m0", true);
@@ -3863,13 +5652,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m3.f32.ue8m0", true);
@@ -3905,13 +5694,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e2m1.f32.ue8m0", true);
@@ -3947,13 +5736,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e4m3.f32.ue8m0", true);
@@ -3989,13 +5778,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e5m2.f32.ue8m0", true);
@@ -4031,13 +5820,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e3m2.f32.ue8m0", true);
@@ -4073,13 +5862,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m3.f32.ue8m0", true);
@@ -4115,13 +5904,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e5m2.e2m1.f32.ue8m0", true);
@@ -4157,13 +5946,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e4m3.f32.ue8m0", true);
@@ -4199,13 +5988,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e5m2.f32.ue8m0", true);
@@ -4241,13 +6030,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e3m2.f32.ue8m0", true);
@@ -4283,13 +6072,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m3.f32.ue8m0", true);
@@ -4325,13 +6114,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e3m2.e2m1.f32.ue8m0", true);
@@ -4367,13 +6156,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e4m3.f32.ue8m0", true);
@@ -4409,13 +6198,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e5m2.f32.ue8m0", true);
@@ -4451,13 +6240,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e3m2.f32.ue8m0", true);
@@ -4493,13 +6282,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m3.f32.ue8m0", true);
@@ -4535,13 +6324,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m3.e2m1.f32.ue8m0", true);
@@ -4577,13 +6366,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e4m3.f32.ue8m0", true);
@@ -4619,13 +6408,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e5m2.f32.ue8m0", true);
@@ -4661,13 +6450,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e3m2.f32.ue8m0", true);
@@ -4703,13 +6492,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m3.f32.ue8m0", true);
@@ -4745,13 +6534,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf8f6f4, "mma.sp takes kind_mxf8f6f4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e2m1.e2m1.f32.ue8m0", true);
@@ -4767,6 +6556,107 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
       "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e3m2_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m3_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e4m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e5m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e3m2_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m3_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e2m1_e2m1_f16(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e3m2_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m3_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e4m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e5m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e3m2_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m3_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e2m1_e2m1_f32(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e4m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e5m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e3m2_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m3_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e4m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e5m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e3m2_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m3_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_vec_1X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120F_ETC_50CC54("mma.sp", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_120A || PTXGEN_SM_121A)
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
@@ -4787,13 +6677,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_scale_ve
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf4, "mma.sp takes kind_mxf4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", true);
@@ -4830,14 +6720,14 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
     "mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.block_scale.scale_vec::2X.f32.e2m1.e2m1.f32.ue8m0", true);
@@ -4867,48 +6757,6 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
 
 /// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
-///
-/// Needs sm_120a or sm_121a with PTX 9.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param scale_a Four scale factors for rows of A, one in each byte.
-/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
-/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
-/// @param scale_b Four scale factors for columns of B, one in each byte.
-/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
-/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <
-  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
-  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
-    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM120A_ETC_7A452B("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile(
-    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0"
-    " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
-    "%21, {%22, %23};"
-    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
-      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
-}
-
-/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
-///
 ///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
 ///
 /// Needs sm_120a with PTX 8.7, sm_121a with PTX 8.8.
@@ -4926,13 +6774,13 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
 template <
   int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
-  class ScaleBType, bool Host = PTXGEN_HOST_PASS>
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(
   kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
   ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
   static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
-  static_assert(detail::is_b32<AType, BType, MetadataType, ScaleAType, ScaleBType>,
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
     "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
   PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", true);
@@ -4949,1765 +6797,59 @@ PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_v
       "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_2X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120A_ETC_75765E("mma.sp", true); }
+#endif
 
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_120A && PTXGEN_PTX >= 910) || (PTXGEN_SM_121A && PTXGEN_PTX >= 910))
 
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
+/// Multiplies a half-empty matrix by a dense one, with a scale factor for each block along K, and adds a third.
 ///
-///     mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 d, a, b, c, metadata, selector;
+///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
 ///
-/// Needs sm_80 or later with PTX 7.1.
+/// Needs sm_120a or sm_121a with PTX 9.1.
 /// @param d This lane's part of the result.
 /// @param a This lane's part of what A keeps.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
 /// @param metadata Where the kept elements belong.
+/// @param scale_a Four scale factors for rows of A, one in each byte.
+/// @param byte_a The first byte of `scale_a` that counts, a multiple of the number of factors in a row.
+/// @param thread_a Which pair of every four lanes supplies `scale_a`, 0 or 1.
+/// @param scale_b Four scale factors for columns of B, one in each byte.
+/// @param byte_b The first byte of `scale_b` that counts, a multiple of the number of factors in a column.
+/// @param thread_b Which of every four lanes supplies `scale_b`, 0 to 3.
 /// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
+template <
+  int SelectorImm = 0, dot_kind Kind, class AType, class BType, class MetadataType, class ScaleAType,
+  class ScaleBType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(
+  kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
+  ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
+  static_assert(Kind == dot_kind::mxf4nvf4, "mma.sp takes kind_mxf4nvf4 here");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(MetadataType) == 4 && sizeof(ScaleAType) == 4 && sizeof(ScaleBType) == 4,
+    "mma.sp: a, b, metadata, scale_a and scale_b must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", true);
+  PTXGEN_NEEDS_SM120A_ETC_7A452B("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
+  asm volatile(
+    "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0"
+    " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17, %18, {%19, %20}, "
+    "%21, {%22, %23};"
+    : "=f"(d[0]), "=f"(d[1]), "=f"(d[2]), "=f"(d[3])
     : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
+      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "f"(c[0]), "f"(c[1]), "f"(c[2]), "f"(c[3]),
+      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(scale_a)), "h"(byte_a),
+      "h"(thread_a), "r"(detail::to<uint32_t>(scale_b)), "h"(byte_b), "h"(thread_b));
 }
 
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k32_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_s8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u8_u8_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 7.1.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX710("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k64_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(detail::in_range(SelectorImm, 0, 1), "mma.sp: selector must be from 0 to 1");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5}, {%6, %7}, {%8, %9, %10, %11}, %12, %13;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(b_reg.r[0]), "r"(b_reg.r[1]), "r"(c[0]), "r"(c[1]), "r"(c[2]),
-      "r"(c[3]), "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_s4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_s4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.s4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
-
-/// Multiplies a half-empty matrix by a dense one in a warp's registers, and adds a third.
-///
-///     mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, metadata, selector;
-///
-/// Needs sm_80 or later with PTX 8.5.
-/// @param d This lane's part of the result.
-/// @param a This lane's part of what A keeps.
-/// @param b This lane's part of B.
-/// @param c This lane's part of C.
-/// @param metadata Where the kept elements belong.
-/// @param selector Which of every four lanes, or which pair of them, supplies `metadata`.
-template <int SelectorImm = 0, class AType, class BType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_satfinite_s32_u4_u4_s32(
-  int32_t (&d)[4], const AType (&a)[4], const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
-  n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, BType, MetadataType>,
-    "mma.sp: a, b and metadata must be any type of 4 bytes");
-  static_assert(SelectorImm == 0, "mma.sp: selector must be 0");
-  PTXGEN_NEEDS_SM80_PTX850("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32", true);
-  auto a_reg = detail::each_to<uint32_t>(a);
-  auto b_reg = detail::each_to<uint32_t>(b);
-  asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%12, %13, %14, %15}, %16, %17;"
-    : "=r"(d[0]), "=r"(d[1]), "=r"(d[2]), "=r"(d[3])
-    : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]), "r"(b_reg.r[0]), "r"(b_reg.r[1]),
-      "r"(b_reg.r[2]), "r"(b_reg.r[3]), "r"(c[0]), "r"(c[1]), "r"(c[2]), "r"(c[3]),
-      "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm));
-}
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void mma_sp_ordered_metadata_m16n8k128_row_col_block_scale_scale_vec_4X_f32_e2m1_e2m1_f32_ue8m0(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM120A_ETC_7A452B("mma.sp", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -5,7 +5,7 @@
 #ifndef PTXGEN_MOV_CUH
 #define PTXGEN_MOV_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_MOV (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MOV_B16 (PTXGEN_SM > 0)
@@ -32,9 +32,9 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The copy.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mov(AType a) {
-  if constexpr (detail::is_pred<AType>) {
+  if constexpr (detail::is<'p', 8, AType>) {
     uint32_t d;
     asm(
       "{\n\t"
@@ -47,19 +47,19 @@ PTXGEN_DEVICE AType mov(AType a) {
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b16<AType>) {
+  } else if constexpr (sizeof(AType) == 2) {
     uint16_t d;
     asm("mov.b16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b32<AType>) {
+  } else if constexpr (sizeof(AType) == 4) {
     uint32_t d;
     asm("mov.b32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b64<AType>) {
+  } else if constexpr (sizeof(AType) == 8) {
     uint64_t d;
     asm("mov.b64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b128<AType>) {
+  } else if constexpr (sizeof(AType) == 16) {
     PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", true);
     detail::registers<uint64_t, 2> d;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
@@ -75,7 +75,7 @@ PTXGEN_DEVICE AType mov(AType a) {
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mov has no form with these operand types (a is bool or any type of 2, 4, 8 or 16 bytes); see `ptxgen show mov`");
   }
 }
@@ -88,9 +88,9 @@ PTXGEN_DEVICE AType mov(AType a) {
 /// Needs any target.
 /// @param d The copies.
 /// @param a The values.
-template <class DType, int DCount, class AType, int ACount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class AType, int ACount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mov(DType (&d)[DCount], const AType (&a)[ACount]) {
-  static_assert(detail::is_b32<DType, AType>, "mov: d and a must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4, "mov: d and a must be any type of 4 bytes");
   if constexpr (DCount == 2 && ACount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -106,7 +106,7 @@ PTXGEN_DEVICE void mov(DType (&d)[DCount], const AType (&a)[ACount]) {
       : "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3]));
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mov has no form with these operand types (d has 2 or 4 elements; a has 2 or 4 elements); see `ptxgen show mov`");
   }
 }
@@ -119,9 +119,9 @@ PTXGEN_DEVICE void mov(DType (&d)[DCount], const AType (&a)[ACount]) {
 /// Needs any target.
 /// @param parts The parts, the lowest first.
 /// @param a The packed value.
-template <class PartsType, int PartsCount, class AType, bool Host = PTXGEN_HOST_PASS>
+template <class PartsType, int PartsCount, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
-  if constexpr (detail::is_b8<PartsType> && detail::is_b16<AType> && PartsCount == 2) {
+  if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 2 && PartsCount == 2) {
     detail::registers<uint16_t, 2> parts_reg;
     asm(
       "{\n\t"
@@ -133,11 +133,11 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       : "=h"(parts_reg.r[0]), "=h"(parts_reg.r[1])
       : "h"(detail::to<uint16_t>(a)));
     detail::assign(parts, parts_reg);
-  } else if constexpr (detail::is_b16<PartsType> && detail::is_b32<AType> && PartsCount == 2) {
+  } else if constexpr (sizeof(PartsType) == 2 && sizeof(AType) == 4 && PartsCount == 2) {
     detail::registers<uint16_t, 2> parts_reg;
     asm("mov.b32 {%0, %1}, %2;" : "=h"(parts_reg.r[0]), "=h"(parts_reg.r[1]) : "r"(detail::to<uint32_t>(a)));
     detail::assign(parts, parts_reg);
-  } else if constexpr (detail::is_b8<PartsType> && detail::is_b32<AType> && PartsCount == 4) {
+  } else if constexpr (sizeof(PartsType) == 1 && sizeof(AType) == 4 && PartsCount == 4) {
     detail::registers<uint16_t, 4> parts_reg;
     asm(
       "{\n\t"
@@ -151,17 +151,17 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       : "=h"(parts_reg.r[0]), "=h"(parts_reg.r[1]), "=h"(parts_reg.r[2]), "=h"(parts_reg.r[3])
       : "r"(detail::to<uint32_t>(a)));
     detail::assign(parts, parts_reg);
-  } else if constexpr (detail::is_b32<PartsType> && detail::is_b64<AType> && PartsCount == 2) {
+  } else if constexpr (sizeof(PartsType) == 4 && sizeof(AType) == 8 && PartsCount == 2) {
     detail::registers<uint32_t, 2> parts_reg;
     asm("mov.b64 {%0, %1}, %2;" : "=r"(parts_reg.r[0]), "=r"(parts_reg.r[1]) : "l"(detail::to<uint64_t>(a)));
     detail::assign(parts, parts_reg);
-  } else if constexpr (detail::is_b16<PartsType> && detail::is_b64<AType> && PartsCount == 4) {
+  } else if constexpr (sizeof(PartsType) == 2 && sizeof(AType) == 8 && PartsCount == 4) {
     detail::registers<uint16_t, 4> parts_reg;
     asm("mov.b64 {%0, %1, %2, %3}, %4;"
       : "=h"(parts_reg.r[0]), "=h"(parts_reg.r[1]), "=h"(parts_reg.r[2]), "=h"(parts_reg.r[3])
       : "l"(detail::to<uint64_t>(a)));
     detail::assign(parts, parts_reg);
-  } else if constexpr (detail::is_b64<PartsType> && detail::is_b128<AType> && PartsCount == 2) {
+  } else if constexpr (sizeof(PartsType) == 8 && sizeof(AType) == 16 && PartsCount == 2) {
     PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", true);
     detail::registers<uint64_t, 2> parts_reg;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
@@ -174,7 +174,7 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       : "=l"(parts_reg.r[0]), "=l"(parts_reg.r[1])
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]));
     detail::assign(parts, parts_reg);
-  } else if constexpr (detail::is_b32<PartsType> && detail::is_b128<AType> && PartsCount == 4) {
+  } else if constexpr (sizeof(PartsType) == 4 && sizeof(AType) == 16 && PartsCount == 4) {
     PTXGEN_NEEDS_SM70_PTX830("mov with these arguments", true);
     detail::registers<uint32_t, 4> parts_reg;
     auto a_reg = detail::to<detail::registers<uint64_t, 2>>(a);
@@ -188,7 +188,7 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
       : "l"(a_reg.r[0]), "l"(a_reg.r[1]));
     detail::assign(parts, parts_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mov has no form with these operand types (parts is any type of 1, 2, 4 or 8 bytes; a is any type of 2, 4, 8 or 16 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
   }
 }
@@ -200,9 +200,9 @@ PTXGEN_DEVICE void mov(PartsType (&parts)[PartsCount], AType a) {
 /// Needs any target.
 /// @param parts Its parts, the lowest first.
 /// @return The packed value.
-template <class Result = uint16_t, class PartsType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint16_t, class PartsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mov_b16(const PartsType (&parts)[2]) {
-  static_assert(detail::is_b8<PartsType>, "mov: parts must be any type of 1 bytes");
+  static_assert(sizeof(PartsType) == 1, "mov: parts must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "mov: the result must be 2 bytes");
   uint16_t d;
   auto parts_reg = detail::each_to<uint16_t>(parts);
@@ -225,15 +225,15 @@ PTXGEN_DEVICE Result mov_b16(const PartsType (&parts)[2]) {
 /// Needs any target.
 /// @param parts Its parts, the lowest first.
 /// @return The packed value.
-template <class Result = uint32_t, class PartsType, int PartsCount, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class PartsType, int PartsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
   static_assert(sizeof(Result) == 4, "mov: the result must be 4 bytes");
-  if constexpr (detail::is_b16<PartsType> && PartsCount == 2) {
+  if constexpr (sizeof(PartsType) == 2 && PartsCount == 2) {
     uint32_t d;
     auto parts_reg = detail::each_to<uint16_t>(parts);
     asm("mov.b32 %0, {%1, %2};" : "=r"(d) : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b8<PartsType> && PartsCount == 4) {
+  } else if constexpr (sizeof(PartsType) == 1 && PartsCount == 4) {
     uint32_t d;
     auto parts_reg = detail::each_to<uint16_t>(parts);
     asm(
@@ -249,7 +249,7 @@ PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
       : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]), "h"(parts_reg.r[2]), "h"(parts_reg.r[3]));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mov has no form with these operand types (parts is any type of 2 or 1 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
   }
 }
@@ -261,15 +261,15 @@ PTXGEN_DEVICE Result mov_b32(const PartsType (&parts)[PartsCount]) {
 /// Needs any target.
 /// @param parts Its parts, the lowest first.
 /// @return The packed value.
-template <class Result = uint64_t, class PartsType, int PartsCount, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint64_t, class PartsType, int PartsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mov_b64(const PartsType (&parts)[PartsCount]) {
   static_assert(sizeof(Result) == 8, "mov: the result must be 8 bytes");
-  if constexpr (detail::is_b32<PartsType> && PartsCount == 2) {
+  if constexpr (sizeof(PartsType) == 4 && PartsCount == 2) {
     uint64_t d;
     auto parts_reg = detail::each_to<uint32_t>(parts);
     asm("mov.b64 %0, {%1, %2};" : "=l"(d) : "r"(parts_reg.r[0]), "r"(parts_reg.r[1]));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<PartsType> && PartsCount == 4) {
+  } else if constexpr (sizeof(PartsType) == 2 && PartsCount == 4) {
     uint64_t d;
     auto parts_reg = detail::each_to<uint16_t>(parts);
     asm("mov.b64 %0, {%1, %2, %3, %4};"
@@ -277,7 +277,7 @@ PTXGEN_DEVICE Result mov_b64(const PartsType (&parts)[PartsCount]) {
       : "h"(parts_reg.r[0]), "h"(parts_reg.r[1]), "h"(parts_reg.r[2]), "h"(parts_reg.r[3]));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mov has no form with these operand types (parts is any type of 4 or 2 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
   }
 }
@@ -289,11 +289,11 @@ PTXGEN_DEVICE Result mov_b64(const PartsType (&parts)[PartsCount]) {
 /// Needs sm_70 or later with PTX 8.3.
 /// @param parts Its parts, the lowest first.
 /// @return The packed value.
-template <class Result = bytes<16>, class PartsType, int PartsCount, bool Host = PTXGEN_HOST_PASS>
+template <class Result = bytes<16>, class PartsType, int PartsCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
   static_assert(sizeof(Result) == 16, "mov: the result must be 16 bytes");
   PTXGEN_NEEDS_SM70_PTX830("mov.b128", true);
-  if constexpr (detail::is_b64<PartsType> && PartsCount == 2) {
+  if constexpr (sizeof(PartsType) == 8 && PartsCount == 2) {
     detail::registers<uint64_t, 2> d;
     auto parts_reg = detail::each_to<uint64_t>(parts);
     asm(
@@ -305,7 +305,7 @@ PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
       : "=l"(d.r[0]), "=l"(d.r[1])
       : "l"(parts_reg.r[0]), "l"(parts_reg.r[1]));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<PartsType> && PartsCount == 4) {
+  } else if constexpr (sizeof(PartsType) == 4 && PartsCount == 4) {
     detail::registers<uint64_t, 2> d;
     auto parts_reg = detail::each_to<uint32_t>(parts);
     asm(
@@ -318,7 +318,7 @@ PTXGEN_DEVICE Result mov_b128(const PartsType (&parts)[PartsCount]) {
       : "r"(parts_reg.r[0]), "r"(parts_reg.r[1]), "r"(parts_reg.r[2]), "r"(parts_reg.r[3]));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mov has no form with these operand types (parts is any type of 8 or 4 bytes; parts has 2 or 4 elements); see `ptxgen show mov`");
   }
 }

@@ -26,9 +26,9 @@ namespace ptxgen {
 /// Needs sm_75 or later with PTX 7.8.
 /// @param a This lane's two elements of the matrix.
 /// @return This lane's two elements of the transpose.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType movmatrix_m8n8_trans(AType a) {
-  static_assert(detail::is_b32<AType>, "movmatrix: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "movmatrix: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX780("movmatrix.sync.aligned.m8n8.trans.b16", true);
   uint32_t d;
   asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));

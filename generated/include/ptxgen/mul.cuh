@@ -17,7 +17,8 @@
 #ifndef PTXGEN_MUL_CUH
 #define PTXGEN_MUL_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/factor.cuh"
 
 #define PTXGEN_HAS_MUL_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MUL_HI (PTXGEN_SM > 0)
@@ -133,34 +134,34 @@ namespace ptxgen {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_lo(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("mul.lo.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm("mul.lo.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
     asm("mul.lo.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint16_t d;
     asm("mul.lo.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm("mul.lo.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint64_t d;
     asm("mul.lo.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see `ptxgen show mul`");
   }
 }
@@ -174,34 +175,34 @@ PTXGEN_DEVICE AType mul_lo(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_hi(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("mul.hi.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm("mul.hi.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
     asm("mul.hi.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint16_t d;
     asm("mul.hi.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm("mul.hi.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint64_t d;
     asm("mul.hi.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these operand types (a is u16, u32, u64, s16, s32 or s64; b is u16, u32, u64, s16, s32 or s64); see `ptxgen show mul`");
   }
 }
@@ -215,26 +216,26 @@ PTXGEN_DEVICE AType mul_hi(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE auto mul_wide(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t d;
     asm("mul.wide.u16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return d;
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint64_t d;
     asm("mul.wide.u32 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return d;
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t d;
     asm("mul.wide.s16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint64_t d;
     asm("mul.wide.s32 %0, %1, %2;" : "=l"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<int64_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these operand types (a is u16, u32, s16 or s32; b is u16, u32, s16 or s32); see `ptxgen show mul`");
   }
 }
@@ -248,37 +249,20 @@ PTXGEN_DEVICE auto mul_wide(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("mul.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("mul.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
   }
-}
-
-/// Multiplies two values.
-///
-///     mul.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.f32x2", true);
-  uint64_t d;
-  asm("mul.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -289,7 +273,7 @@ PTXGEN_DEVICE AType mul_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_sat(float a, float b) {
   float d;
   asm("mul.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -304,28 +288,11 @@ PTXGEN_DEVICE float mul_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_ftz(float a, float b) {
   float d;
   asm("mul.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Multiplies two values.
-///
-///     mul.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.ftz.f32x2", true);
-  uint64_t d;
-  asm("mul.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -336,7 +303,7 @@ PTXGEN_DEVICE AType mul_ftz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_ftz_sat(float a, float b) {
   float d;
   asm("mul.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -352,37 +319,20 @@ PTXGEN_DEVICE float mul_ftz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("mul.rn.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("mul.rn.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
   }
-}
-
-/// Multiplies two values.
-///
-///     mul.rn.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_rn_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rn.f32x2", true);
-  uint64_t d;
-  asm("mul.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -393,7 +343,7 @@ PTXGEN_DEVICE AType mul_rn_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rn_sat(float a, float b) {
   float d;
   asm("mul.rn.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -408,28 +358,11 @@ PTXGEN_DEVICE float mul_rn_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rn_ftz(float a, float b) {
   float d;
   asm("mul.rn.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Multiplies two values.
-///
-///     mul.rn.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_rn_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rn.ftz.f32x2", true);
-  uint64_t d;
-  asm("mul.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -440,7 +373,7 @@ PTXGEN_DEVICE AType mul_rn_ftz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rn_ftz_sat(float a, float b) {
   float d;
   asm("mul.rn.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -456,37 +389,20 @@ PTXGEN_DEVICE float mul_rn_ftz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rz(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("mul.rz.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("mul.rz.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
   }
-}
-
-/// Multiplies two values.
-///
-///     mul.rz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_rz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rz.f32x2", true);
-  uint64_t d;
-  asm("mul.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -497,7 +413,7 @@ PTXGEN_DEVICE AType mul_rz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rz_sat(float a, float b) {
   float d;
   asm("mul.rz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -512,28 +428,11 @@ PTXGEN_DEVICE float mul_rz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rz_ftz(float a, float b) {
   float d;
   asm("mul.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Multiplies two values.
-///
-///     mul.rz.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_rz_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rz.ftz.f32x2", true);
-  uint64_t d;
-  asm("mul.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -544,7 +443,7 @@ PTXGEN_DEVICE AType mul_rz_ftz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rz_ftz_sat(float a, float b) {
   float d;
   asm("mul.rz.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -560,37 +459,20 @@ PTXGEN_DEVICE float mul_rz_ftz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rm(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("mul.rm.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("mul.rm.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
   }
-}
-
-/// Multiplies two values.
-///
-///     mul.rm.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_rm_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rm.f32x2", true);
-  uint64_t d;
-  asm("mul.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -601,7 +483,7 @@ PTXGEN_DEVICE AType mul_rm_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rm_sat(float a, float b) {
   float d;
   asm("mul.rm.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -616,28 +498,11 @@ PTXGEN_DEVICE float mul_rm_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rm_ftz(float a, float b) {
   float d;
   asm("mul.rm.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Multiplies two values.
-///
-///     mul.rm.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_rm_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rm.ftz.f32x2", true);
-  uint64_t d;
-  asm("mul.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -648,7 +513,7 @@ PTXGEN_DEVICE AType mul_rm_ftz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rm_ftz_sat(float a, float b) {
   float d;
   asm("mul.rm.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -664,37 +529,20 @@ PTXGEN_DEVICE float mul_rm_ftz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rp(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("mul.rp.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("mul.rp.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show mul`");
   }
-}
-
-/// Multiplies two values.
-///
-///     mul.rp.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_rp_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rp.f32x2", true);
-  uint64_t d;
-  asm("mul.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -705,7 +553,7 @@ PTXGEN_DEVICE AType mul_rp_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rp_sat(float a, float b) {
   float d;
   asm("mul.rp.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -720,28 +568,11 @@ PTXGEN_DEVICE float mul_rp_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rp_ftz(float a, float b) {
   float d;
   asm("mul.rp.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Multiplies two values.
-///
-///     mul.rp.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_rp_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("mul.rp.ftz.f32x2", true);
-  uint64_t d;
-  asm("mul.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Multiplies two values.
@@ -752,7 +583,7 @@ PTXGEN_DEVICE AType mul_rp_ftz_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float mul_rp_ftz_sat(float a, float b) {
   float d;
   asm("mul.rp.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -767,9 +598,9 @@ PTXGEN_DEVICE float mul_rp_ftz_sat(float a, float b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.f16", true);
   uint16_t d;
   asm("mul.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -784,9 +615,9 @@ PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.f16x2", true);
   uint32_t d;
   asm("mul.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -801,9 +632,9 @@ PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("mul.bf16", true);
   uint16_t d;
   asm("mul.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -818,9 +649,9 @@ PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("mul.bf16x2", true);
   uint32_t d;
   asm("mul.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -835,9 +666,9 @@ PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16", true);
   uint16_t d;
   asm("mul.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -852,9 +683,9 @@ PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16x2", true);
   uint32_t d;
   asm("mul.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -869,9 +700,9 @@ PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16", true);
   uint16_t d;
   asm("mul.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -886,9 +717,9 @@ PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16x2", true);
   uint32_t d;
   asm("mul.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -903,9 +734,9 @@ PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16", true);
   uint16_t d;
   asm("mul.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -920,9 +751,9 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16x2", true);
   uint32_t d;
   asm("mul.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -937,9 +768,9 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16", true);
   uint16_t d;
   asm("mul.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -954,9 +785,9 @@ PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16x2", true);
   uint32_t d;
   asm("mul.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -971,9 +802,9 @@ PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16", true);
   uint16_t d;
   asm("mul.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -988,9 +819,9 @@ PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16x2", true);
   uint32_t d;
   asm("mul.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1005,9 +836,9 @@ PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16", true);
   uint16_t d;
   asm("mul.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1022,9 +853,9 @@ PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16x2", true);
   uint32_t d;
   asm("mul.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1039,9 +870,9 @@ PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16", true);
   uint16_t d;
   asm("mul.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1056,9 +887,9 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16x2", true);
   uint32_t d;
   asm("mul.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1073,9 +904,9 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "mul: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16", true);
   uint16_t d;
   asm("mul.rn.ftz.sat.f16 %0, %1, %2;"
@@ -1092,9 +923,9 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16x2", true);
   uint32_t d;
   asm("mul.rn.ftz.sat.f16x2 %0, %1, %2;"
@@ -1111,9 +942,9 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("mul.ftz.rz.f16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1131,9 +962,9 @@ PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a One factor.
 /// @param b The other factor.
 /// @return The product.
-template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "mul: a and b must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("mul.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1141,44 +972,6 @@ PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
     : "=r"(d)
     : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
   return detail::to<Result>(d);
-}
-
-/// Converts the pair `b` to the format of `a`, then multiplies.
-///
-///     mul.f16x2.f16x2.bf16x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", true);
-  uint32_t d;
-  asm("mul.f16x2.f16x2.bf16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Converts the pair `b` to the format of `a`, then multiplies.
-///
-///     mul.bf16x2.bf16x2.f16x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a One factor.
-/// @param b The other factor.
-/// @return The product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "mul: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", true);
-  uint32_t d;
-  asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"
-    : "=r"(d)
-    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Multiplies four narrow floats at once, rounding to 8-bit floats.
@@ -1193,306 +986,306 @@ PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
 /// @return The product.
 template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.e5m2x4.e5m2x4.e5m2x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
@@ -1509,306 +1302,306 @@ PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
 /// @return The product.
 template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.e4m3x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
@@ -1825,306 +1618,306 @@ PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
 /// @return The product.
 template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
@@ -2141,306 +1934,306 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, ATyp
 /// @return The product.
 template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.satfinite.e4m3x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
@@ -2457,306 +2250,306 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, ATyp
 /// @return The product.
 template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.e5m2x4.e5m2x4.e5m2x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
@@ -2773,306 +2566,306 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
 /// @return The product.
 template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.e4m3x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
@@ -3089,306 +2882,306 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
 /// @return The product.
 template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e5m2x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
@@ -3405,309 +3198,539 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, A
 /// @return The product.
 template <
   class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType, class BType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b) {
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("mul.rn.satfinite.e4m3x4", true);
-  if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
+  if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e5m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e5m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e4m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e4m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e3m2x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e3m2x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m3x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m3x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType> && detail::is_b32<BType> && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 4 && Atype == dot_factor::e2m1x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::e2m1p4x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.e2m1p4x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e5m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e5m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e4m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e4m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e3m2x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e3m2x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m3x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m3x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType> && detail::is_b16<BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 2 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::e2m1p4x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.e2m1p4x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && Atype == dot_factor::ue8m0x4 && Btype == dot_factor::ue8m0x4) {
     uint32_t d;
     asm("mul.rn.satfinite.e4m3x4.ue8m0x4.ue8m0x4 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
+/// Multiplies two values.
+///
+///     mul.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.f32x2", true);
+  uint64_t d;
+  asm("mul.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Multiplies two values.
+///
+///     mul.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.ftz.f32x2", true);
+  uint64_t d;
+  asm("mul.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Multiplies two values.
+///
+///     mul.rn.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rn_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rn.f32x2", true);
+  uint64_t d;
+  asm("mul.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Multiplies two values.
+///
+///     mul.rn.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rn_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rn.ftz.f32x2", true);
+  uint64_t d;
+  asm("mul.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Multiplies two values.
+///
+///     mul.rz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rz.f32x2", true);
+  uint64_t d;
+  asm("mul.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Multiplies two values.
+///
+///     mul.rz.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rz_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rz.ftz.f32x2", true);
+  uint64_t d;
+  asm("mul.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Multiplies two values.
+///
+///     mul.rm.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rm_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rm.f32x2", true);
+  uint64_t d;
+  asm("mul.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Multiplies two values.
+///
+///     mul.rm.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rm_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rm.ftz.f32x2", true);
+  uint64_t d;
+  asm("mul.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Multiplies two values.
+///
+///     mul.rp.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rp_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rp.f32x2", true);
+  uint64_t d;
+  asm("mul.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Multiplies two values.
+///
+///     mul.rp.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_rp_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("mul.rp.ftz.f32x2", true);
+  uint64_t d;
+  asm("mul.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rn_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rn_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rz_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rm_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rm_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rp_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_rp_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("mul", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
+/// Converts the pair `b` to the format of `a`, then multiplies.
+///
+///     mul.f16x2.f16x2.bf16x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", true);
+  uint32_t d;
+  asm("mul.f16x2.f16x2.bf16x2 %0, %1, %2;"
+    : "=r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Converts the pair `b` to the format of `a`, then multiplies.
+///
+///     mul.bf16x2.bf16x2.f16x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a One factor.
+/// @param b The other factor.
+/// @return The product.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", true);
+  uint32_t d;
+  asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"
+    : "=r"(d)
+    : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_f16x2_f16x2_bf16x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mul", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any mul_bf16x2_bf16x2_f16x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("mul", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -24,18 +24,18 @@ namespace ptxgen {
 /// @param a The first factor.
 /// @param b The second factor.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul24_lo(AType a, BType b) {
-  if constexpr (detail::is_u32<AType, BType>) {
+  if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm("mul24.lo.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm("mul24.lo.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see `ptxgen show mul24`");
   }
 }
@@ -49,18 +49,18 @@ PTXGEN_DEVICE AType mul24_lo(AType a, BType b) {
 /// @param a The first factor.
 /// @param b The second factor.
 /// @return Bits 0 to 31 (`.lo`) or 16 to 47 (`.hi`) of the product.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul24_hi(AType a, BType b) {
-  if constexpr (detail::is_u32<AType, BType>) {
+  if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm("mul24.hi.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm("mul24.hi.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "mul24 has no form with these operand types (a is u32 or s32; b is u32 or s32); see `ptxgen show mul24`");
   }
 }

@@ -7,7 +7,11 @@
 #ifndef PTXGEN_MULTIMEM_CP_ASYNC_BULK_CUH
 #define PTXGEN_MULTIMEM_CP_ASYNC_BULK_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
 #define PTXGEN_HAS_MULTIMEM_CP_ASYNC_BULK_CP_MASK (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910)
@@ -44,6 +48,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
+
 /// Begins to copy a run of bytes from shared memory to the global memory of several GPUs.
 ///
 ///     multimem.cp.async.bulk.global.shared::cta.bulk_group [dst], [src], size;
@@ -52,7 +58,7 @@ namespace ptxgen {
 /// @param dst A multimem address, aligned to 16 bytes.
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
-template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.async.bulk takes space_shared here");
@@ -73,8 +79,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst,
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_cp_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
@@ -88,6 +93,12 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(
     : "memory");
 }
 
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk(Others&&...) { PTXGEN_NEEDS_SM90_PTX910("multimem.cp.async.bulk", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 910)
+
 /// Begins to copy a run of bytes from shared memory to the global memory of several GPUs.
 ///
 ///     multimem.cp.async.bulk.global.shared::cta.bulk_group.cp_mask [dst], [src], size, byte_mask;
@@ -97,7 +108,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk(
 /// @param src The bytes, aligned to 16.
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
-template <class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To, dot_space From, bool Host = PTXGEN_HOST_PASS>
+template <class SrcPtr, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(To == dot_space::global, "multimem.cp.async.bulk takes space_global here");
@@ -120,8 +131,7 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
 /// @param size How many bytes, a multiple of 16.
 /// @param byte_mask One bit for each byte of every 16 that is copied.
 template <
-  class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From,
-  bool Host = PTXGEN_HOST_PASS>
+  class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.async.bulk takes sem_relaxed here");
@@ -134,6 +144,10 @@ PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(
     : "l"(dst), "r"(detail::as_shared(src)), "r"(size), "h"(byte_mask), PTXGEN_TEXT(Scope)
     : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_async_bulk_cp_mask(Others&&...) { PTXGEN_NEEDS_SM100_PTX910("multimem.cp.async.bulk", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -8,7 +8,12 @@
 #ifndef PTXGEN_MULTIMEM_CP_REDUCE_ASYNC_BULK_CUH
 #define PTXGEN_MULTIMEM_CP_REDUCE_ASYNC_BULK_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
 #define PTXGEN_HAS_MULTIMEM_CP_REDUCE_ASYNC_BULK_NOFTZ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
@@ -38,6 +43,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 910)
+
 /// Begins to combine an array in shared memory, element by element, into its copies on several GPUs.
 ///
 ///     multimem.cp.reduce.async.bulk.relaxed.<scope>.global.shared::cta.bulk_group.<op>{.noftz}.<type> [dst], [src], size;
@@ -50,8 +57,8 @@ namespace ptxgen {
 /// @param src The array to combine into them, aligned to 16 bytes.
 /// @param size Its size in bytes, a multiple of 16.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed>,
@@ -64,84 +71,84 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
     "multimem.cp.reduce.async.bulk writes through dst, which points to const");
   PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group", true);
   PTXGEN_NEEDS_SM90_PTX930("multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group with sem_relaxed", Sem == dot_sem::relaxed);
-  if constexpr (detail::is_u32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  if constexpr (detail::is<'u', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.u64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.f16 [%0], [%1], %2;", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.noftz.bf16 [%0], [%1], %2;", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_f64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;", 3, Sem, Scope)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope)
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.s64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_f16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__half> && detail::is_same<detail::pointee<SrcPtr>, ::__half> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.f16 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_bf16<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is_same<detail::pointee<DstPtr>, ::__nv_bfloat16> && detail::is_same<detail::pointee<SrcPtr>, ::__nv_bfloat16> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.bf16 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b32 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
       : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Sem),
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<DstPtr>, detail::pointee<SrcPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem == dot_sem::relaxed && Scope != dot_scope::none))) {
     PTXGEN_NEEDS_SPLICING("multimem.cp.reduce.async.bulk");
     asm volatile(PTXGEN_SPLICE("multimem.cp.reduce.async.bulk%3%4.global.shared::cta.bulk_group%5.b64 [%0], [%1], %2;", 3, Sem, Scope, Op)
       :
@@ -149,7 +156,7 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
         PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.cp.reduce.async.bulk`");
   }
 }
@@ -164,14 +171,18 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
 /// @param dst The multimem address of the arrays to update, aligned to 16 bytes.
 /// @param src The array to combine into them, aligned to 16 bytes.
 /// @param size Its size in bytes, a multiple of 16.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
-  dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   return ::ptxgen::multimem_cp_reduce_async_bulk(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<To>{}, space_t<From>{}, op_t<Op>{}, dst, src, size);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(Others&&...) { PTXGEN_NEEDS_SM90_PTX910("multimem.cp.reduce.async.bulk", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
 /// Begins to combine an array in shared memory, element by element, into its copies on several GPUs.
 ///
@@ -181,15 +192,13 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
 /// @param dst The multimem address of the arrays to update, aligned to 16 bytes.
 /// @param src The array to combine into them, aligned to 16 bytes.
 /// @param size Its size in bytes, a multiple of 16.
-template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_space To,
-  dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
   space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "multimem.cp.reduce.async.bulk takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
+  static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
     "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "multimem.cp.reduce.async.bulk writes through dst, which points to const");
@@ -210,15 +219,15 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
 /// @param src The array to combine into them, aligned to 16 bytes.
 /// @param size Its size in bytes, a multiple of 16.
 template <
-  class DstPtr, detail::if_address<DstPtr> = 0, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space To, dot_space From, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+  class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From, dot_op Op,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
   sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size) {
   static_assert(Sem == dot_sem::relaxed, "multimem.cp.reduce.async.bulk takes sem_relaxed here");
   static_assert(To == dot_space::global, "multimem.cp.reduce.async.bulk takes space_global here");
   static_assert(From == dot_space::shared, "multimem.cp.reduce.async.bulk takes space_shared here");
   static_assert(Op == dot_op::add, "multimem.cp.reduce.async.bulk takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
+  static_assert(detail::is<'f', 32, detail::pointee<DstPtr>, detail::pointee<SrcPtr>>,
     "multimem.cp.reduce.async.bulk: what dst points to and what src points to must be f32");
   static_assert(detail::is_writable<DstPtr>,
     "multimem.cp.reduce.async.bulk writes through dst, which points to const");
@@ -229,6 +238,10 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(
     : "l"(detail::as_generic(dst)), "r"(detail::as_shared(src)), "r"(size), PTXGEN_TEXT(Scope)
     : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_cp_reduce_async_bulk_noftz(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("multimem.cp.reduce.async.bulk", true); }
+#endif
 
 } // namespace ptxgen
 #endif

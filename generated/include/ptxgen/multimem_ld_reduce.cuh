@@ -9,7 +9,11 @@
 #ifndef PTXGEN_MULTIMEM_LD_REDUCE_CUH
 #define PTXGEN_MULTIMEM_LD_REDUCE_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_LD_REDUCE_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
@@ -72,16 +76,14 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined value.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "multimem.ld_reduce takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global", true);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.u32 %0, [%1];", 2, Sem, Scope, Op)
@@ -94,7 +96,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.s32 %0, [%1];", 2, Sem, Scope, Op)
@@ -107,7 +109,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.u64 %0, [%1];", 2, Sem, Scope)
@@ -120,7 +122,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.f32 %0, [%1];", 2, Sem, Scope)
@@ -133,7 +135,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     double d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global.add.f64 %0, [%1];", 2, Sem, Scope)
@@ -146,7 +148,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.u64 %0, [%1];", 2, Sem, Scope, Op)
@@ -159,7 +161,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.s64 %0, [%1];", 2, Sem, Scope, Op)
@@ -172,7 +174,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.b32 %0, [%1];", 2, Sem, Scope, Op)
@@ -185,7 +187,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 #undef PTXGEN_FORM
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
     uint64_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.b64 %0, [%1];", 2, Sem, Scope, Op)
@@ -199,7 +201,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 #endif
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -214,14 +216,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be f32");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.add.f32", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -247,7 +247,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, floa
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -261,7 +261,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, floa
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(op_t<Op>, AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr);
 }
@@ -275,7 +275,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(op_t<Op>, AddrPtr addr
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined value.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr);
 }
@@ -288,7 +288,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, op_t<Op>, 
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce(op_t<Op>, float (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -301,8 +301,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(op_t<Op>, float (&d)[DCount], AddrPtr addr
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -315,11 +314,11 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, op_t<Op>, float (&d)[DCount], 
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
   uint32_t d;
@@ -344,12 +343,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPt
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.f16x2", true);
   uint32_t d;
@@ -376,15 +375,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
   uint32_t d;
@@ -413,14 +410,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scop
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -450,7 +447,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -464,8 +461,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -479,9 +475,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(op_t<Op>, DType (&d)[DCount], AddrPt
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -494,11 +488,11 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCo
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
   uint32_t d;
@@ -523,12 +517,12 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(op_t<Op>, AddrP
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.weak.global.bf16x2", true);
   uint32_t d;
@@ -555,15 +549,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, op_
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
   uint32_t d;
@@ -592,14 +584,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_bf16x2(sem_t<Sem>, sco
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -629,7 +621,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -643,8 +635,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -658,319 +649,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(op_t<Op>, DType (&d)[DCount], AddrP
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.e5m2x4 d, [addr];
-///       op: .add .min .max
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
-  uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e5m2x4 %0, [%1];", 2, Op)
-    : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.e5m2x4 d, [addr];
-///       op: .add .min .max
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.e5m2x4", true);
-  uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e5m2x4 %0, [%1];", 2, Op)
-    : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.e5m2x4 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
-  uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e5m2x4 %0, [%1];", 2, Sem, Scope, Op)
-    : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2x4 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
-  }
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e5m2x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.e4m3x4 d, [addr];
-///       op: .add .min .max
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
-  uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e4m3x4 %0, [%1];", 2, Op)
-    : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.e4m3x4 d, [addr];
-///       op: .add .min .max
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
-  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.e4m3x4", true);
-  uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e4m3x4 %0, [%1];", 2, Op)
-    : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.e4m3x4 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @return The combined values.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
-    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
-  uint32_t d;
-  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e4m3x4 %0, [%1];", 2, Sem, Scope, Op)
-    : "=r"(d)
-    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-    : "memory");
-  return detail::to<detail::pointee<AddrPtr>>(d);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3x4 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint32_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
-  }
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e4m3x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x4 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -985,14 +666,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DC
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.f16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -1036,7 +717,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -1050,8 +731,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1065,9 +745,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(op_t<Op>, DType (&d)[DCount], AddrPtr 
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1084,14 +762,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCoun
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX810("multimem.ld_reduce.global.bf16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -1135,7 +813,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -1149,8 +827,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1164,371 +841,9 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr
 /// Needs sm_90 or later with PTX 8.1.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2x2 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x2", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
-  }
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e5m2x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3x2 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x2", true);
-  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 2> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
-  }
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e4m3x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x2 d, [addr];
-///       op: .add .min .max
-///       vec: .v2 .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2", true);
-  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce%5%6.global%7.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce%9%10.global%11.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
-  }
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e5m2 d, [addr];
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2 d, [addr];
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3 d, [addr];
-///       sem: .relaxed .acquire
-///       scope: .cta .cluster .gpu .sys
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
-    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
-  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
-    "multimem.ld_reduce takes op_add, op_max or op_min here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
-    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3", true);
-  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 4> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<4>;\n\t"
-      "multimem.ld_reduce%5%6.global%7.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "}", 5, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
-    detail::registers<uint16_t, 8> d_reg;
-    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .b8 d_<8>;\n\t"
-      "multimem.ld_reduce%9%10.global%11.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
-      "cvt.u16.u8 %0, d_0;\n\t"
-      "cvt.u16.u8 %1, d_1;\n\t"
-      "cvt.u16.u8 %2, d_2;\n\t"
-      "cvt.u16.u8 %3, d_3;\n\t"
-      "cvt.u16.u8 %4, d_4;\n\t"
-      "cvt.u16.u8 %5, d_5;\n\t"
-      "cvt.u16.u8 %6, d_6;\n\t"
-      "cvt.u16.u8 %7, d_7;\n\t"
-      "}", 9, Sem, Scope, Op)
-      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
-        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
-      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
-      : "memory");
-    detail::assign(d, d_reg);
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
-  }
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.global.<op>.<vec>.e4m3 d, [addr];
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
-}
-
-/// Reads the copies of a value on several GPUs, and combines them.
-///
-///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3 d, [addr];
-///       op: .add .min .max
-///       vec: .v4 .v8
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param d The combined values.
-/// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
-  return ::ptxgen::multimem_ld_reduce_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -1538,10 +853,10 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCou
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
   uint32_t d;
@@ -1559,11 +874,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(op_t<Op>
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.f16x2", true);
   uint32_t d;
@@ -1583,15 +898,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(sem_t<Se
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
   uint32_t d;
@@ -1619,14 +932,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_f16x2(
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -1656,7 +969,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -1669,8 +982,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
@@ -1684,9 +996,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(op_t<Op>, DType (&d)[DCount]
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1698,10 +1008,10 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(sem_t<Sem>, op_t<Op>, DType 
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
   uint32_t d;
@@ -1719,11 +1029,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(op_t<Op
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.weak.global.add.acc::f32.bf16x2", true);
   uint32_t d;
@@ -1743,15 +1053,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(sem_t<S
 /// Needs sm_90 or later with PTX 8.2.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
   uint32_t d;
@@ -1779,14 +1087,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f32_bf16x2(
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -1816,7 +1124,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -1829,8 +1137,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
@@ -1844,9 +1151,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(op_t<Op>, DType (&d)[DCount
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1862,14 +1167,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(sem_t<Sem>, op_t<Op>, DType
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.f16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -1913,7 +1218,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -1926,8 +1231,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
@@ -1941,9 +1245,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(op_t<Op>, DType (&d)[DCount], 
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -1959,14 +1261,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(sem_t<Sem>, op_t<Op>, DType (&
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX820("multimem.ld_reduce.global.add.acc::f32.bf16", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -2010,7 +1312,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -2023,8 +1325,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
@@ -2038,11 +1339,657 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(op_t<Op>, DType (&d)[DCount],
 /// Needs sm_90 or later with PTX 8.2.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.e5m2x4 d, [addr];
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(op_t<Op>, AddrPtr addr) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e5m2x4 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.e5m2x4 d, [addr];
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.e5m2x4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e5m2x4 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.e5m2x4 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e5m2x4 %0, [%1];", 2, Sem, Scope, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2x4 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x4", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint32_t, 2> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint32_t, 4> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Lazy>,
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+  }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.e5m2x4 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x4 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.e4m3x4 d, [addr];
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(op_t<Op>, AddrPtr addr) {
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.global%2.e4m3x4 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.e4m3x4 d, [addr];
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
+  static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.e4m3x4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce.weak.global%2.e4m3x4 %0, [%1];", 2, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.e4m3x4 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @return The combined values.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
+    "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
+  uint32_t d;
+  PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+  asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%2%3.global%4.e4m3x4 %0, [%1];", 2, Sem, Scope, Op)
+    : "=r"(d)
+    : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+    : "memory");
+  return detail::to<detail::pointee<AddrPtr>>(d);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3x4 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x4", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint32_t, 2> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x4 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint32_t, 4> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x4 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+      : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Lazy>,
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+  }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.e4m3x4 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x4 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2x2 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2x2", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint16_t, 2> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e5m2x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint16_t, 4> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e5m2x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint16_t, 8> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e5m2x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Lazy>,
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+  }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.e5m2x2 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2x2 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3x2 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3x2", true);
+  if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint16_t, 2> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%3%4.global%5.v2.e4m3x2 {%0, %1}, [%2];", 3, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint16_t, 4> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%5%6.global%7.v4.e4m3x2 {%0, %1, %2, %3}, [%4];", 5, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint16_t, 8> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(PTXGEN_SPLICE("multimem.ld_reduce%9%10.global%11.v8.e4m3x2 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];", 9, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Lazy>,
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+  }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.e4m3x2 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3x2 d, [addr];
+///       op: .add .min .max
+///       vec: .v2 .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e5m2 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e5m2", true);
+  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint16_t, 4> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "multimem.ld_reduce%5%6.global%7.v4.e5m2 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 5, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint16_t, 8> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<8>;\n\t"
+      "multimem.ld_reduce%9%10.global%11.v8.e5m2 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "cvt.u16.u8 %4, d_4;\n\t"
+      "cvt.u16.u8 %5, d_5;\n\t"
+      "cvt.u16.u8 %6, d_6;\n\t"
+      "cvt.u16.u8 %7, d_7;\n\t"
+      "}", 9, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Lazy>,
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+  }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.e5m2 d, [addr];
+///       op: .add .min .max
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e5m2 d, [addr];
+///       op: .add .min .max
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.<sem>.<scope>.global.<op>.<vec>.e4m3 d, [addr];
+///       sem: .relaxed .acquire
+///       scope: .cta .cluster .gpu .sys
+///       op: .add .min .max
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
+    "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
+  static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
+    "multimem.ld_reduce takes op_add, op_max or op_min here");
+  static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
+    "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.e4m3", true);
+  if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint16_t, 4> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<4>;\n\t"
+      "multimem.ld_reduce%5%6.global%7.v4.e4m3 {d_0, d_1, d_2, d_3}, [%4];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "}", 5, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else if constexpr (DCount == 8 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
+    detail::registers<uint16_t, 8> d_reg;
+    PTXGEN_NEEDS_SPLICING("multimem.ld_reduce");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .b8 d_<8>;\n\t"
+      "multimem.ld_reduce%9%10.global%11.v8.e4m3 {d_0, d_1, d_2, d_3, d_4, d_5, d_6, d_7}, [%8];\n\t"
+      "cvt.u16.u8 %0, d_0;\n\t"
+      "cvt.u16.u8 %1, d_1;\n\t"
+      "cvt.u16.u8 %2, d_2;\n\t"
+      "cvt.u16.u8 %3, d_3;\n\t"
+      "cvt.u16.u8 %4, d_4;\n\t"
+      "cvt.u16.u8 %5, d_5;\n\t"
+      "cvt.u16.u8 %6, d_6;\n\t"
+      "cvt.u16.u8 %7, d_7;\n\t"
+      "}", 9, Sem, Scope, Op)
+      : "=h"(d_reg.r[0]), "=h"(d_reg.r[1]), "=h"(d_reg.r[2]), "=h"(d_reg.r[3]), "=h"(d_reg.r[4]),
+        "=h"(d_reg.r[5]), "=h"(d_reg.r[6]), "=h"(d_reg.r[7])
+      : "l"(detail::as_generic(addr)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Op)
+      : "memory");
+    detail::assign(d, d_reg);
+  } else {
+    static_assert(detail::never<Lazy>,
+      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+  }
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.global.<op>.<vec>.e4m3 d, [addr];
+///       op: .add .min .max
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
+}
+
+/// Reads the copies of a value on several GPUs, and combines them.
+///
+///     multimem.ld_reduce.weak.global.<op>.<vec>.e4m3 d, [addr];
+///       op: .add .min .max
+///       vec: .v4 .v8
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param d The combined values.
+/// @param addr A multimem address.
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
+  return ::ptxgen::multimem_ld_reduce_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
 
 /// Reads the copies of a value on several GPUs, and combines them.
@@ -2052,10 +1999,10 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(sem_t<Sem>, op_t<Op>, DType (
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
@@ -2073,11 +2020,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
@@ -2097,15 +2044,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(sem_t<S
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
   uint32_t d;
@@ -2128,14 +2073,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e5m2x4(
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -2155,7 +2100,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -2168,8 +2113,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
@@ -2183,9 +2127,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(op_t<Op>, DType (&d)[DCount
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2197,10 +2139,10 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(sem_t<Sem>, op_t<Op>, DType
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, AddrPtr addr) {
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
@@ -2218,11 +2160,11 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, AddrPtr addr) {
   static_assert(Sem == dot_sem::weak, "multimem.ld_reduce takes sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.weak.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
@@ -2242,15 +2184,13 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(sem_t<S
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @return The combined values.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::acquire, dot_sem::relaxed>,
     "multimem.ld_reduce takes sem_acquire or sem_relaxed here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
   uint32_t d;
@@ -2273,14 +2213,14 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce_acc_f16_e4m3x4(
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x4", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -2300,7 +2240,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -2313,8 +2253,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
@@ -2328,9 +2267,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(op_t<Op>, DType (&d)[DCount
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2346,14 +2283,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(sem_t<Sem>, op_t<Op>, DType
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -2382,7 +2319,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -2395,8 +2332,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
@@ -2410,9 +2346,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(op_t<Op>, DType (&d)[DCount
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2428,14 +2362,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(sem_t<Sem>, op_t<Op>, DType
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b16<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3x2", true);
   if constexpr (DCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -2464,7 +2398,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -2477,8 +2411,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
@@ -2492,9 +2425,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(op_t<Op>, DType (&d)[DCount
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2510,14 +2441,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(sem_t<Sem>, op_t<Op>, DType
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e5m2", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -2558,7 +2489,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -2571,8 +2502,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
@@ -2586,9 +2516,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(op_t<Op>, DType (&d)[DCount],
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
@@ -2604,14 +2532,14 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(sem_t<Sem>, op_t<Op>, DType (
 /// @param d The combined values.
 /// @param addr A multimem address.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType, int DCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::acquire, dot_sem::relaxed, dot_sem::weak>,
     "multimem.ld_reduce takes sem_acquire, sem_relaxed or sem_weak here");
   static_assert(Op == dot_op::add, "multimem.ld_reduce takes op_add here");
-  static_assert(detail::is_b8<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 8, DType, detail::pointee<AddrPtr>>,
     "multimem.ld_reduce: d and what addr points to must be any type of 1 bytes");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce.global.add.acc::f16.e4m3", true);
   if constexpr (DCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::acquire, dot_sem::relaxed> && Scope != dot_scope::none))) {
@@ -2652,7 +2580,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
@@ -2665,8 +2593,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
@@ -2680,12 +2607,25 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(op_t<Op>, DType (&d)[DCount],
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param d The combined values.
 /// @param addr A multimem address.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr) {
   return ::ptxgen::multimem_ld_reduce_acc_f16_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, d, addr);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any multimem_ld_reduce_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any multimem_ld_reduce_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e5m2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_e4m3(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any multimem_ld_reduce_acc_f16_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any multimem_ld_reduce_acc_f16_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.ld_reduce", true); }
+#endif
 
 } // namespace ptxgen
 #endif

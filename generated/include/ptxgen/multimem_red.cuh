@@ -6,7 +6,11 @@
 #ifndef PTXGEN_MULTIMEM_RED_CUH
 #define PTXGEN_MULTIMEM_RED_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_RED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_RED_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
@@ -39,9 +43,7 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "multimem.red takes sem_relaxed or sem_release here");
@@ -49,7 +51,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
     "multimem.red takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global", true);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.u32 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -61,7 +63,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
     PTXGEN_FORMS_B0F6DCDA("multimem.red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.s32 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -73,7 +75,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
     PTXGEN_FORMS_B0F6DCDA("multimem.red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.u64 [%0], %1;", 2, Sem, Scope)
       :
@@ -84,7 +86,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
     PTXGEN_FORMS_03000022("multimem.red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.f32 [%0], %1;", 2, Sem, Scope)
       :
@@ -95,7 +97,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
     PTXGEN_FORMS_03000022("multimem.red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global.add.f64 [%0], %1;", 2, Sem, Scope)
       :
@@ -106,7 +108,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
     PTXGEN_FORMS_03000022("multimem.red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.u64 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -118,7 +120,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
     PTXGEN_FORMS_EF124220("multimem.red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.s64 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -130,7 +132,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
     PTXGEN_FORMS_EF124220("multimem.red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.b32 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -142,7 +144,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
     PTXGEN_FORMS_29752674("multimem.red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op> && ((Sem == dot_sem::none && Scope == dot_scope::none) || (Sem != dot_sem::none && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.red%2%3.global%4.b64 [%0], %1;", 2, Sem, Scope, Op)
       :
@@ -155,7 +157,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
   }
 }
@@ -168,10 +170,11 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "multimem.red: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>,
+    "multimem.red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", true);
   if constexpr (ValueCount == 2) {
@@ -185,7 +188,7 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[Val
       : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
@@ -201,14 +204,14 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[Val
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "multimem.red: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>,
+    "multimem.red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f32", true);
   if constexpr (ValueCount == 2) {
@@ -235,7 +238,7 @@ PTXGEN_DEVICE void multimem_red(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
@@ -249,7 +252,7 @@ PTXGEN_DEVICE void multimem_red(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::multimem_red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }
@@ -261,10 +264,10 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr>
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
@@ -282,12 +285,10 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<Ad
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
@@ -305,7 +306,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
         "r"(value_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
@@ -319,15 +320,13 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
@@ -354,14 +353,14 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16x2", true);
@@ -392,7 +391,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
@@ -404,10 +403,10 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
@@ -425,12 +424,10 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<A
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
@@ -448,7 +445,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
         "r"(value_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
@@ -462,15 +459,13 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.red: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
@@ -497,14 +492,14 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16x2", true);
@@ -535,7 +530,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
@@ -551,14 +546,14 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.f16", true);
@@ -603,7 +598,7 @@ PTXGEN_DEVICE void multimem_red_f16(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.red has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
   }
 }
@@ -616,9 +611,7 @@ PTXGEN_DEVICE void multimem_red_f16(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_red_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }
@@ -634,14 +627,14 @@ PTXGEN_DEVICE void multimem_red_f16(op_t<Op>, AddrPtr addr, const ValueType (&va
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "multimem.red takes sem_relaxed or sem_release here");
   static_assert(Op == dot_op::add, "multimem.red takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.red.global.add.bf16", true);
@@ -686,7 +679,7 @@ PTXGEN_DEVICE void multimem_red_bf16(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.red has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
   }
 }
@@ -699,9 +692,7 @@ PTXGEN_DEVICE void multimem_red_bf16(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_red_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, op_t<Op>{}, addr, value);
 }

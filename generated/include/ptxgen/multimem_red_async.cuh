@@ -6,7 +6,12 @@
 #ifndef PTXGEN_MULTIMEM_RED_ASYNC_CUH
 #define PTXGEN_MULTIMEM_RED_ASYNC_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_RED_ASYNC (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
@@ -21,6 +26,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+
 /// Begins a releasing addition to the global memory of several GPUs.
 ///
 ///     multimem.red.async.release.<scope>{.global}.add.<type> [addr], value;
@@ -31,8 +38,7 @@ namespace ptxgen {
 /// @param addr A multimem address.
 /// @param value What to add.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_red_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "multimem.red.async takes sem_release here");
@@ -44,7 +50,7 @@ PTXGEN_DEVICE void multimem_red_async(
   static_assert(detail::is_writable<AddrPtr>,
     "multimem.red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("multimem.red.async.release.add", true);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.global.add.u32 [%0], %1;"
         :
@@ -55,7 +61,7 @@ PTXGEN_DEVICE void multimem_red_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.global.add.s32 [%0], %1;"
         :
@@ -66,7 +72,7 @@ PTXGEN_DEVICE void multimem_red_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.global.add.u64 [%0], %1;"
         :
@@ -77,7 +83,7 @@ PTXGEN_DEVICE void multimem_red_async(
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.add.u32 [%0], %1;"
         :
@@ -88,7 +94,7 @@ PTXGEN_DEVICE void multimem_red_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.add.s32 [%0], %1;"
         :
@@ -99,7 +105,7 @@ PTXGEN_DEVICE void multimem_red_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.red.async.release.gpu.add.u64 [%0], %1;"
         :
@@ -111,10 +117,14 @@ PTXGEN_DEVICE void multimem_red_async(
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.red.async has no form with these modifiers and operand types (what addr points to is u32, s32 or u64); see `ptxgen show multimem.red.async`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_red_async(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("multimem.red.async", true); }
+#endif
 
 } // namespace ptxgen
 #endif

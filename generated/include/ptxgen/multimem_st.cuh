@@ -6,7 +6,10 @@
 #ifndef PTXGEN_MULTIMEM_ST_CUH
 #define PTXGEN_MULTIMEM_ST_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_ST (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_ST_F16X2 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
@@ -51,14 +54,13 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global", true);
-  if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.b32 [%0], %1;", 2, Sem, Scope)
       :
@@ -69,7 +71,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail:
     PTXGEN_FORMS_E67A5A14("multimem.st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.b64 [%0], %1;", 2, Sem, Scope)
       :
@@ -81,7 +83,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail:
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.st has no form with these modifiers and operand types (what addr points to is any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
@@ -97,12 +99,11 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail:
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f32", true);
@@ -133,7 +134,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const V
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
@@ -146,7 +147,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const V
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st(AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::multimem_st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -159,7 +160,7 @@ PTXGEN_DEVICE void multimem_st(AddrPtr addr, detail::pointee<AddrPtr> value) {
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::multimem_st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -172,8 +173,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -186,9 +186,7 @@ PTXGEN_DEVICE void multimem_st(AddrPtr addr, const ValueType (&value)[ValueCount
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -200,9 +198,9 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, AddrPtr addr, const ValueType (&value
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
@@ -219,10 +217,10 @@ PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, detail::pointee<AddrPtr> valu
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.f16x2", true);
@@ -241,12 +239,11 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<A
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.st takes sem_relaxed or sem_release here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
@@ -273,12 +270,11 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, d
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16x2", true);
@@ -309,7 +305,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
@@ -322,8 +318,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_f16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -336,9 +331,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(AddrPtr addr, const ValueType (&value)[Valu
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_f16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -350,9 +343,9 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, const ValueType (
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
@@ -369,10 +362,10 @@ PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, detail::pointee<AddrPtr> val
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.weak.global.bf16x2", true);
@@ -391,12 +384,11 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, detail::pointee<
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "multimem.st takes sem_relaxed or sem_release here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "multimem.st: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
@@ -423,13 +415,12 @@ PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, 
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16x2", true);
@@ -460,7 +451,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
@@ -473,8 +464,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_bf16x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -487,283 +477,9 @@ PTXGEN_DEVICE void multimem_st_bf16x2(AddrPtr addr, const ValueType (&value)[Val
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_bf16x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.e5m2x4 [addr], value;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
-  asm volatile("multimem.st.global.e5m2x4 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.e5m2x4 [addr], value;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.weak.global.e5m2x4", true);
-  asm volatile("multimem.st.weak.global.e5m2x4 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.<sem>.<scope>.global.e5m2x4 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st takes sem_relaxed or sem_release here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
-  PTXGEN_NEEDS_SPLICING("multimem.st");
-  asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e5m2x4 [%0], %1;", 2, Sem, Scope)
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.<sem>.<scope>.global.<vec>.e5m2x4 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2x4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
-  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
-    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x4 [%0], {%1, %2};", 3, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
-    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
-  }
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.e5m2x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.e5m2x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.e4m3x4 [addr], value;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
-  asm volatile("multimem.st.global.e4m3x4 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.e4m3x4 [addr], value;
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.weak.global.e4m3x4", true);
-  asm volatile("multimem.st.weak.global.e4m3x4 [%0], %1;"
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.<sem>.<scope>.global.e4m3x4 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
-  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
-    "multimem.st takes sem_relaxed or sem_release here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
-    "multimem.st: what addr points to must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
-  PTXGEN_NEEDS_SPLICING("multimem.st");
-  asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e4m3x4 [%0], %1;", 2, Sem, Scope)
-    :
-    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.<sem>.<scope>.global.<vec>.e4m3x4 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3x4(
-  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
-    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
-    "multimem.st: what addr points to and value must be any type of 4 bytes");
-  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
-  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
-  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
-    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x4 [%0], {%1, %2};", 3, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
-        PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
-    auto value_reg = detail::each_to<uint32_t>(value);
-    PTXGEN_NEEDS_SPLICING("multimem.st");
-    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
-      :
-      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
-        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
-  }
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.global.<vec>.e4m3x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
-}
-
-/// Stores a value to its copies on several GPUs.
-///
-///     multimem.st.weak.global.<vec>.e4m3x4 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
-/// @param addr A multimem address.
-/// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
-  return ::ptxgen::multimem_st_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -777,12 +493,11 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, const ValueType 
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.f16", true);
@@ -827,7 +542,7 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
@@ -840,8 +555,7 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_f16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -854,9 +568,7 @@ PTXGEN_DEVICE void multimem_st_f16(AddrPtr addr, const ValueType (&value)[ValueC
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -872,12 +584,11 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, AddrPtr addr, const ValueType (&v
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("multimem.st.global.bf16", true);
@@ -922,7 +633,7 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
@@ -935,8 +646,7 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_bf16(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -949,11 +659,273 @@ PTXGEN_DEVICE void multimem_st_bf16(AddrPtr addr, const ValueType (&value)[Value
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_bf16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120A || PTXGEN_SM_121A)
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.global.e5m2x4 [addr], value;
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
+  asm volatile("multimem.st.global.e5m2x4 [%0], %1;"
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+    : "memory");
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.weak.global.e5m2x4 [addr], value;
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.weak.global.e5m2x4", true);
+  asm volatile("multimem.st.weak.global.e5m2x4 [%0], %1;"
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+    : "memory");
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.<sem>.<scope>.global.e5m2x4 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "multimem.st takes sem_relaxed or sem_release here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
+  PTXGEN_NEEDS_SPLICING("multimem.st");
+  asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e5m2x4 [%0], %1;", 2, Sem, Scope)
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.<sem>.<scope>.global.<vec>.e5m2x4 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e5m2x4(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x4", true);
+  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e5m2x4 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e5m2x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+  }
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.global.<vec>.e5m2x4 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e5m2x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e5m2x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.weak.global.<vec>.e5m2x4 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e5m2x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e5m2x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.global.e4m3x4 [addr], value;
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
+  asm volatile("multimem.st.global.e4m3x4 [%0], %1;"
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+    : "memory");
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.weak.global.e4m3x4 [addr], value;
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, dot_sem Sem, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(Sem == dot_sem::weak, "multimem.st takes sem_weak here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.weak.global.e4m3x4", true);
+  asm volatile("multimem.st.weak.global.e4m3x4 [%0], %1;"
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
+    : "memory");
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.<sem>.<scope>.global.e4m3x4 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
+  static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
+    "multimem.st takes sem_relaxed or sem_release here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
+    "multimem.st: what addr points to must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
+  PTXGEN_NEEDS_SPLICING("multimem.st");
+  asm volatile(PTXGEN_SPLICE("multimem.st%2%3.global.e4m3x4 [%0], %1;", 2, Sem, Scope)
+    :
+    : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+    : "memory");
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.<sem>.<scope>.global.<vec>.e4m3x4 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e4m3x4(
+  sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
+    "multimem.st takes sem_relaxed, sem_release or sem_weak here");
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
+    "multimem.st: what addr points to and value must be any type of 4 bytes");
+  static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
+  PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x4", true);
+  if constexpr (ValueCount == 2 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%3%4.global.v2.e4m3x4 [%0], {%1, %2};", 3, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), PTXGEN_TEXT(Sem),
+        PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (ValueCount == 4 && ((detail::in<Sem, dot_sem::none, dot_sem::weak> && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none))) {
+    auto value_reg = detail::each_to<uint32_t>(value);
+    PTXGEN_NEEDS_SPLICING("multimem.st");
+    asm volatile(PTXGEN_SPLICE("multimem.st%5%6.global.v4.e4m3x4 [%0], {%1, %2, %3, %4};", 5, Sem, Scope)
+      :
+      : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
+        "r"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+  }
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.global.<vec>.e4m3x4 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e4m3x4(AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e4m3x4(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
+}
+
+/// Stores a value to its copies on several GPUs.
+///
+///     multimem.st.weak.global.<vec>.e4m3x4 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
+/// @param addr A multimem address.
+/// @param value What to write.
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void multimem_st_e4m3x4(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
+  return ::ptxgen::multimem_st_e4m3x4(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
 
 /// Stores a value to its copies on several GPUs.
@@ -967,13 +939,12 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, AddrPtr addr, const ValueType (&
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e5m2x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2x2", true);
@@ -1003,7 +974,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
@@ -1016,8 +987,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e5m2x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e5m2x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -1030,9 +1000,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(AddrPtr addr, const ValueType (&value)[Val
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e5m2x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -1048,13 +1016,12 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(sem_t<Sem>, AddrPtr addr, const ValueType 
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e4m3x2(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3x2", true);
@@ -1084,7 +1051,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
@@ -1097,8 +1064,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e4m3x2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3x2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -1111,9 +1077,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(AddrPtr addr, const ValueType (&value)[Val
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3x2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -1129,12 +1093,11 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(sem_t<Sem>, AddrPtr addr, const ValueType 
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::is_b8<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 1 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e5m2", true);
@@ -1176,7 +1139,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.st has no form with these modifiers and operand types (value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
@@ -1189,8 +1152,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e5m2(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e5m2(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -1203,9 +1165,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(AddrPtr addr, const ValueType (&value)[Value
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e5m2(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -1221,12 +1181,11 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, AddrPtr addr, const ValueType (&
 /// @param addr A multimem address.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release, dot_sem::weak>,
     "multimem.st takes sem_relaxed, sem_release or sem_weak here");
-  static_assert(detail::is_b8<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType>,
     "multimem.st: what addr points to and value must be any type of 1 bytes");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st writes through addr, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st.global.e4m3", true);
@@ -1268,7 +1227,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.st has no form with these modifiers and operand types (value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
@@ -1281,8 +1240,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e4m3(AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, addr, value);
 }
@@ -1295,12 +1253,19 @@ PTXGEN_DEVICE void multimem_st_e4m3(AddrPtr addr, const ValueType (&value)[Value
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_121a with PTX 8.8.
 /// @param addr A multimem address.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::multimem_st_e4m3(sem_t<Sem>{}, scope_t<dot_scope::none>{}, addr, value);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2x4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3x4(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2x2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3x2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e5m2(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_e4m3(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_A494F9("multimem.st", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -6,7 +6,11 @@
 #ifndef PTXGEN_MULTIMEM_ST_ASYNC_CUH
 #define PTXGEN_MULTIMEM_ST_ASYNC_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_MULTIMEM_ST_ASYNC (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
@@ -21,6 +25,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
+
 /// Begins a release store to the global memory of several GPUs.
 ///
 ///     multimem.st.async.release.<scope>{.global}.<type> [addr], value;
@@ -30,9 +36,7 @@ namespace ptxgen {
 /// Needs sm_100 or later with PTX 9.3.
 /// @param addr A multimem address.
 /// @param value What to store.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void multimem_st_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "multimem.st.async takes sem_release here");
@@ -42,7 +46,7 @@ PTXGEN_DEVICE void multimem_st_async(
     "multimem.st.async takes space_global or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "multimem.st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX930("multimem.st.async.release", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile(
         "{\n\t"
@@ -63,7 +67,7 @@ PTXGEN_DEVICE void multimem_st_async(
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.global.b16 [%0], %1;"
         :
@@ -74,7 +78,7 @@ PTXGEN_DEVICE void multimem_st_async(
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.global.b32 [%0], %1;"
         :
@@ -85,7 +89,7 @@ PTXGEN_DEVICE void multimem_st_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.global.b64 [%0], %1;"
         :
@@ -96,7 +100,7 @@ PTXGEN_DEVICE void multimem_st_async(
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile(
         "{\n\t"
@@ -117,7 +121,7 @@ PTXGEN_DEVICE void multimem_st_async(
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.b16 [%0], %1;"
         :
@@ -128,7 +132,7 @@ PTXGEN_DEVICE void multimem_st_async(
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.b32 [%0], %1;"
         :
@@ -139,7 +143,7 @@ PTXGEN_DEVICE void multimem_st_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("multimem.st.async.release.gpu.b64 [%0], %1;"
         :
@@ -151,10 +155,14 @@ PTXGEN_DEVICE void multimem_st_async(
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "multimem.st.async has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show multimem.st.async`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void multimem_st_async(Others&&...) { PTXGEN_NEEDS_SM100_PTX930("multimem.st.async", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -27,7 +27,7 @@ namespace ptxgen {
 ///
 /// Needs sm_70 or later with PTX 6.3.
 /// @param nanoseconds How long to sleep.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void nanosleep(uint32_t nanoseconds) {
   PTXGEN_NEEDS_SM70_PTX630("nanosleep.u32", true);
   asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));

@@ -10,7 +10,7 @@
 #ifndef PTXGEN_NEG_CUH
 #define PTXGEN_NEG_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_NEG (PTXGEN_SM > 0)
 #define PTXGEN_HAS_NEG_S8X4 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
@@ -57,48 +57,32 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg(AType a) {
-  if constexpr (detail::is_s16<AType>) {
+  if constexpr (detail::is<'s', 16, AType>) {
     uint16_t d;
     asm("neg.s16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType>) {
+  } else if constexpr (detail::is<'s', 32, AType>) {
     uint32_t d;
     asm("neg.s32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType>) {
+  } else if constexpr (detail::is<'s', 64, AType>) {
     uint64_t d;
     asm("neg.s64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f32<AType>) {
+  } else if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("neg.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("neg.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "neg has no form with these operand types (a is s16, s32, s64, f32 or f64); see `ptxgen show neg`");
   }
-}
-
-/// Negates a value.
-///
-///     neg.s8x4 d, a;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a The value; with `.ftz`, a subnormal counts as zero.
-/// @return The value with the opposite sign.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType neg_s8x4(AType a) {
-  static_assert(detail::is_b32<AType>, "neg: a must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("neg.s8x4", true);
-  uint32_t d;
-  asm("neg.s8x4 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
-  return detail::to<AType>(d);
 }
 
 /// Negates a value.
@@ -108,7 +92,7 @@ PTXGEN_DEVICE AType neg_s8x4(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float neg_ftz(float a) {
   float d;
   asm("neg.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -122,9 +106,9 @@ PTXGEN_DEVICE float neg_ftz(float a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "neg: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX600("neg.f16", true);
   uint16_t d;
   asm("neg.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -138,9 +122,9 @@ PTXGEN_DEVICE AType neg_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "neg: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX600("neg.f16x2", true);
   uint32_t d;
   asm("neg.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -154,9 +138,9 @@ PTXGEN_DEVICE AType neg_f16x2(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "neg: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("neg.bf16", true);
   uint16_t d;
   asm("neg.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -170,9 +154,9 @@ PTXGEN_DEVICE AType neg_bf16(AType a) {
 /// Needs sm_80 or later with PTX 7.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "neg: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("neg.bf16x2", true);
   uint32_t d;
   asm("neg.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -186,9 +170,9 @@ PTXGEN_DEVICE AType neg_bf16x2(AType a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "neg: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "neg: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16", true);
   uint16_t d;
   asm("neg.ftz.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -202,14 +186,36 @@ PTXGEN_DEVICE AType neg_ftz_f16(AType a) {
 /// Needs sm_53 or later with PTX 6.0.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The value with the opposite sign.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType neg_ftz_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "neg: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX600("neg.ftz.f16x2", true);
   uint32_t d;
   asm("neg.ftz.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
   return detail::to<AType>(d);
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+
+/// Negates a value.
+///
+///     neg.s8x4 d, a;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a The value; with `.ftz`, a subnormal counts as zero.
+/// @return The value with the opposite sign.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType neg_s8x4(AType a) {
+  static_assert(sizeof(AType) == 4, "neg: a must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("neg.s8x4", true);
+  uint32_t d;
+  asm("neg.s8x4 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
+  return detail::to<AType>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any neg_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("neg", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -20,9 +20,9 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The inverted value.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType not_(AType a) {
-  if constexpr (detail::is_pred<AType>) {
+  if constexpr (detail::is<'p', 8, AType>) {
     uint32_t d;
     asm(
       "{\n\t"
@@ -35,20 +35,20 @@ PTXGEN_DEVICE AType not_(AType a) {
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b16<AType>) {
+  } else if constexpr (sizeof(AType) == 2) {
     uint16_t d;
     asm("not.b16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b32<AType>) {
+  } else if constexpr (sizeof(AType) == 4) {
     uint32_t d;
     asm("not.b32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b64<AType>) {
+  } else if constexpr (sizeof(AType) == 8) {
     uint64_t d;
     asm("not.b64 %0, %1;" : "=l"(d) : "l"(detail::to<uint64_t>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "not has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes); see `ptxgen show not`");
   }
 }

@@ -4,7 +4,7 @@
 #ifndef PTXGEN_PMEVENT_CUH
 #define PTXGEN_PMEVENT_CUH
 
-#include "detail/core.cuh"
+#include "detail/constants.cuh"
 
 #define PTXGEN_HAS_PMEVENT (PTXGEN_SM > 0)
 #define PTXGEN_HAS_PMEVENT_MASK (PTXGEN_SM > 0)
@@ -19,7 +19,7 @@ namespace ptxgen {
 ///
 /// Needs any target.
 /// @param event The event.
-template <int EventImm, bool Host = PTXGEN_HOST_PASS>
+template <int EventImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void pmevent(n32_t<EventImm> /*event*/ = {}) {
   static_assert(detail::in_range(EventImm, 0, 15), "pmevent: event must be from 0 to 15");
   asm volatile("pmevent %0;" : : "n"(EventImm));
@@ -31,7 +31,7 @@ PTXGEN_DEVICE void pmevent(n32_t<EventImm> /*event*/ = {}) {
 ///
 /// Needs any target.
 /// @param events Bit n stands for event n.
-template <int EventsImm, bool Host = PTXGEN_HOST_PASS>
+template <int EventsImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void pmevent_mask(n32_t<EventsImm> /*events*/ = {}) {
   static_assert(detail::in_range(EventsImm, 0, 65535), "pmevent: events must be from 0 to 65535");
   asm volatile("pmevent.mask %0;" : : "n"(EventsImm));

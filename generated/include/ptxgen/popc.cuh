@@ -20,18 +20,18 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return The count.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t popc(AType a) {
-  if constexpr (detail::is_b32<AType>) {
+  if constexpr (sizeof(AType) == 4) {
     uint32_t d;
     asm("popc.b32 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
     return d;
-  } else if constexpr (detail::is_b64<AType>) {
+  } else if constexpr (sizeof(AType) == 8) {
     uint32_t d;
     asm("popc.b64 %0, %1;" : "=r"(d) : "l"(detail::to<uint64_t>(a)));
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "popc has no form with these operand types (a is any type of 4 or 8 bytes); see `ptxgen show popc`");
   }
 }

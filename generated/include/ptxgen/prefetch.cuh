@@ -7,7 +7,9 @@
 #ifndef PTXGEN_PREFETCH_CUH
 #define PTXGEN_PREFETCH_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_PREFETCH_L1 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_PREFETCH_L2 (PTXGEN_SM > 0)
@@ -49,7 +51,7 @@ namespace ptxgen {
 ///
 /// Needs any target.
 /// @param addr Any byte of the line.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
     "prefetch takes space_global, space_local or space_generic here");
@@ -60,7 +62,7 @@ PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L1 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Host>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
+    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
   }
 }
 
@@ -70,7 +72,7 @@ PTXGEN_DEVICE void prefetch_L1(space_t<Space>, AddrPtr addr) {
 ///
 /// Needs any target.
 /// @param addr Any byte of the line.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L1(const void* addr) {
   asm volatile("prefetch.global.L1 [%0];" : : "l"(addr) : "memory");
 }
@@ -82,7 +84,7 @@ PTXGEN_DEVICE void prefetch_L1(const void* addr) {
 ///
 /// Needs any target.
 /// @param addr Any byte of the line.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::local, dot_space::generic>,
     "prefetch takes space_global, space_local or space_generic here");
@@ -93,7 +95,7 @@ PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
   } else if constexpr (Space == dot_space::generic) {
     asm volatile("prefetch.L2 [%0];" : : "l"(detail::as_generic(addr)) : "memory");
   } else {
-    static_assert(detail::never<Host>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
+    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
   }
 }
 
@@ -103,41 +105,9 @@ PTXGEN_DEVICE void prefetch_L2(space_t<Space>, AddrPtr addr) {
 ///
 /// Needs any target.
 /// @param addr Any byte of the line.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2(const void* addr) {
   asm volatile("prefetch.global.L2 [%0];" : : "l"(addr) : "memory");
-}
-
-/// Starts to bring at least 32 bytes into L1, from an address that must be valid.
-///
-///     prefetch{.global}.L1::32B.valid_addr [addr];
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr Any byte of the line.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
-    "prefetch takes space_global or space_generic here");
-  PTXGEN_NEEDS_SM90_PTX940("prefetch.L1::32B.valid_addr", true);
-  if constexpr (Space == dot_space::global) {
-    asm volatile("prefetch.global.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
-  } else if constexpr (Space == dot_space::generic) {
-    asm volatile("prefetch.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
-  } else {
-    static_assert(detail::never<Host>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
-  }
-}
-
-/// Starts to bring at least 32 bytes into L1, from an address that must be valid.
-///
-///     prefetch.global.L1::32B.valid_addr [addr];
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr Any byte of the line.
-template <bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void prefetch_L1_32B(const void* addr) {
-  PTXGEN_NEEDS_SM90_PTX940("prefetch.global.L1::32B.valid_addr", true);
-  asm volatile("prefetch.global.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
 }
 
 /// Starts to bring the line at an address into L2, with an eviction priority.
@@ -146,7 +116,7 @@ PTXGEN_DEVICE void prefetch_L1_32B(const void* addr) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Any byte of the line.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", true);
@@ -159,7 +129,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(space_t<Space>, const void* addr) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Any byte of the line.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_last", true);
   asm volatile("prefetch.global.L2::evict_last [%0];" : : "l"(addr) : "memory");
@@ -171,7 +141,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_last(const void* addr) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Any byte of the line.
-template <dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
   static_assert(Space == dot_space::global, "prefetch takes space_global here");
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", true);
@@ -184,7 +154,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(space_t<Space>, const void* addr) {
 ///
 /// Needs sm_80 or later with PTX 7.4.
 /// @param addr Any byte of the line.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_L2_evict_normal(const void* addr) {
   PTXGEN_NEEDS_SM80_PTX740("prefetch.global.L2::evict_normal", true);
   asm volatile("prefetch.global.L2::evict_normal [%0];" : : "l"(addr) : "memory");
@@ -196,7 +166,7 @@ PTXGEN_DEVICE void prefetch_L2_evict_normal(const void* addr) {
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The tensor map.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_tensormap(const void* addr) {
   PTXGEN_NEEDS_SM90_PTX800("prefetch.tensormap", true);
   asm volatile("prefetch.tensormap [%0];" : : "l"(addr) : "memory");
@@ -209,7 +179,7 @@ PTXGEN_DEVICE void prefetch_tensormap(const void* addr) {
 ///
 /// Needs sm_90 or later with PTX 8.0.
 /// @param addr The tensor map.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetch_tensormap(space_t<Space>, AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::constant, dot_space::param>,
     "prefetch takes space_const or space_param here");
@@ -219,9 +189,48 @@ PTXGEN_DEVICE void prefetch_tensormap(space_t<Space>, AddrPtr addr) {
   } else if constexpr (Space == dot_space::param) {
     asm volatile("prefetch.param.tensormap [%0];" : : "l"(detail::as_param(addr)) : "memory");
   } else {
-    static_assert(detail::never<Host>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
+    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
   }
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+
+/// Starts to bring at least 32 bytes into L1, from an address that must be valid.
+///
+///     prefetch{.global}.L1::32B.valid_addr [addr];
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr Any byte of the line.
+template <dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::generic>,
+    "prefetch takes space_global or space_generic here");
+  PTXGEN_NEEDS_SM90_PTX940("prefetch.L1::32B.valid_addr", true);
+  if constexpr (Space == dot_space::global) {
+    asm volatile("prefetch.global.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
+  } else if constexpr (Space == dot_space::generic) {
+    asm volatile("prefetch.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
+  } else {
+    static_assert(detail::never<Lazy>, "prefetch has no form with these modifiers; see `ptxgen show prefetch`");
+  }
+}
+
+/// Starts to bring at least 32 bytes into L1, from an address that must be valid.
+///
+///     prefetch.global.L1::32B.valid_addr [addr];
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr Any byte of the line.
+template <detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void prefetch_L1_32B(const void* addr) {
+  PTXGEN_NEEDS_SM90_PTX940("prefetch.global.L1::32B.valid_addr", true);
+  asm volatile("prefetch.global.L1::32B.valid_addr [%0];" : : "l"(addr) : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void prefetch_L1_32B_valid_addr(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("prefetch", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void prefetch_L1_32B(Others&&...) { PTXGEN_NEEDS_SM90_PTX940("prefetch", true); }
+#endif
 
 } // namespace ptxgen
 #endif

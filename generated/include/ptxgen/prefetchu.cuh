@@ -4,7 +4,7 @@
 #ifndef PTXGEN_PREFETCHU_CUH
 #define PTXGEN_PREFETCHU_CUH
 
-#include "detail/core.cuh"
+#include "detail/addresses.cuh"
 
 #define PTXGEN_HAS_PREFETCHU_L1 (PTXGEN_SM > 0)
 
@@ -18,7 +18,7 @@ namespace ptxgen {
 ///
 /// Needs any target.
 /// @param addr Any byte of the line. Outside global memory nothing happens.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void prefetchu_L1(const void* addr) {
   asm volatile("prefetchu.L1 [%0];" : : "l"(addr) : "memory");
 }

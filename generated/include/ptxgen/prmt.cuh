@@ -29,9 +29,9 @@ namespace ptxgen {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t prmt(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
   asm("prmt.b32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -48,9 +48,9 @@ PTXGEN_DEVICE uint32_t prmt(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t prmt_f4e(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
   asm("prmt.b32.f4e %0, %1, %2, %3;"
     : "=r"(d)
@@ -67,9 +67,9 @@ PTXGEN_DEVICE uint32_t prmt_f4e(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t prmt_b4e(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
   asm("prmt.b32.b4e %0, %1, %2, %3;"
     : "=r"(d)
@@ -86,9 +86,9 @@ PTXGEN_DEVICE uint32_t prmt_b4e(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t prmt_rc8(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
   asm("prmt.b32.rc8 %0, %1, %2, %3;"
     : "=r"(d)
@@ -105,9 +105,9 @@ PTXGEN_DEVICE uint32_t prmt_rc8(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t prmt_ecl(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
   asm("prmt.b32.ecl %0, %1, %2, %3;"
     : "=r"(d)
@@ -124,9 +124,9 @@ PTXGEN_DEVICE uint32_t prmt_ecl(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t prmt_ecr(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
   asm("prmt.b32.ecr %0, %1, %2, %3;"
     : "=r"(d)
@@ -143,9 +143,9 @@ PTXGEN_DEVICE uint32_t prmt_ecr(AType a, BType b, uint32_t selector) {
 /// @param b Bytes 4 to 7.
 /// @param selector Which bytes to pick.
 /// @return The picked bytes.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t prmt_rc16(AType a, BType b, uint32_t selector) {
-  static_assert(detail::is_b32<AType, BType>, "prmt: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "prmt: a and b must be any type of 4 bytes");
   uint32_t d;
   asm("prmt.b32.rc16 %0, %1, %2, %3;"
     : "=r"(d)

@@ -31,7 +31,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float rcp_approx(float a) {
   float d;
   asm("rcp.approx.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -46,18 +46,18 @@ PTXGEN_DEVICE float rcp_approx(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType rcp_approx_ftz(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "rcp has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
   }
 }
@@ -70,18 +70,18 @@ PTXGEN_DEVICE AType rcp_approx_ftz(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType rcp_rn(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("rcp.rn.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("rcp.rn.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "rcp has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
   }
 }
@@ -93,7 +93,7 @@ PTXGEN_DEVICE AType rcp_rn(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float rcp_rn_ftz(float a) {
   float d;
   asm("rcp.rn.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -108,18 +108,18 @@ PTXGEN_DEVICE float rcp_rn_ftz(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType rcp_rz(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("rcp.rz.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("rcp.rz.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "rcp has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
   }
 }
@@ -131,7 +131,7 @@ PTXGEN_DEVICE AType rcp_rz(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float rcp_rz_ftz(float a) {
   float d;
   asm("rcp.rz.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -146,18 +146,18 @@ PTXGEN_DEVICE float rcp_rz_ftz(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType rcp_rm(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("rcp.rm.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("rcp.rm.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "rcp has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
   }
 }
@@ -169,7 +169,7 @@ PTXGEN_DEVICE AType rcp_rm(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float rcp_rm_ftz(float a) {
   float d;
   asm("rcp.rm.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -184,18 +184,18 @@ PTXGEN_DEVICE float rcp_rm_ftz(float a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType rcp_rp(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("rcp.rp.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("rcp.rp.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "rcp has no form with these operand types (a is f32 or f64); see `ptxgen show rcp`");
   }
 }
@@ -207,7 +207,7 @@ PTXGEN_DEVICE AType rcp_rp(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return `1 / a`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float rcp_rp_ftz(float a) {
   float d;
   asm("rcp.rp.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));

@@ -2,6 +2,10 @@
 // red: Changes a value in memory atomically, without waiting for a result.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red
 //
+// Pitfall: In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates on an H100, and
+// adding `.f16x2` or `.bf16x2` gives wrong sums. ptxas turns them into a plain load and store there, also in asm
+// written by hand. Use a loop of `op_cas`.
+//
 // Pitfall: A reduction is no read, so a fence after it acquires nothing. Use `atom` where the thread goes on to read
 // what others published.
 //
@@ -11,7 +15,12 @@
 #ifndef PTXGEN_RED_CUH
 #define PTXGEN_RED_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_RED (PTXGEN_SM > 0)
 #define PTXGEN_HAS_RED_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -109,8 +118,7 @@ namespace ptxgen {
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -121,7 +129,7 @@ PTXGEN_DEVICE void red(
     "red takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX600("red with sem_relaxed or sem_release", Sem != dot_sem::none);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -135,7 +143,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_BCA6F580("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -149,7 +157,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_26CF9C62("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -163,7 +171,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_4248F7D3("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -177,7 +185,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_4248F7D3("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("red with these arguments", true);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -191,7 +199,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_4248F7D3("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -205,7 +213,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_DCF33069("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -219,7 +227,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_DCF33069("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -233,7 +241,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_0DA8F36F("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -247,7 +255,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_9C31D564("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -260,7 +268,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_51D6EA42("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -273,7 +281,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_51D6EA42("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("red with these arguments", true);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -286,7 +294,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_51D6EA42("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -300,7 +308,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_DA77E159("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -314,7 +322,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_DA77E159("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -328,7 +336,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_0DA8F36F("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -342,7 +350,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_9C31D564("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -355,7 +363,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_51D6EA42("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -368,7 +376,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_51D6EA42("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && Op == dot_op::add) {
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.f64 [%0], %1;", 2, Sem, Scope)
@@ -380,7 +388,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_51D6EA42("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -394,7 +402,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_DA77E159("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -408,7 +416,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_DA77E159("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -422,7 +430,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_140C5F8E("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -436,7 +444,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_140C5F8E("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -450,7 +458,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_8F911753("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with scope_cluster", Scope == dot_scope::cluster);
 #if PTXGEN_CAN_SPLICE
@@ -464,7 +472,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_8F911753("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -478,7 +486,7 @@ PTXGEN_DEVICE void red(
     PTXGEN_FORMS_8F911753("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     PTXGEN_NEEDS_SM60_PTX500("red with scope_cta, scope_cluster, scope_gpu or scope_sys", Scope != dot_scope::none);
     PTXGEN_NEEDS_SM90_PTX780("red with these arguments", true);
 #if PTXGEN_CAN_SPLICE
@@ -493,7 +501,7 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
   }
 }
@@ -509,15 +517,15 @@ PTXGEN_DEVICE void red(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.add.f32", true);
   if constexpr (ValueCount == 2) {
@@ -545,7 +553,7 @@ PTXGEN_DEVICE void red(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
@@ -559,7 +567,7 @@ PTXGEN_DEVICE void red(
 /// Needs any target.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -575,7 +583,7 @@ PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
 /// Needs any target.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -590,7 +598,7 @@ PTXGEN_DEVICE void red(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<A
 /// Needs sm_60 or later with PTX 5.0.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -606,9 +614,7 @@ PTXGEN_DEVICE void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<A
 /// Needs sm_60 or later with PTX 5.0.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -623,7 +629,7 @@ PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, d
 /// Needs sm_70 or later with PTX 6.0.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -639,9 +645,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrP
 /// Needs sm_70 or later with PTX 6.0.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -657,9 +661,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detai
 /// Needs sm_70 or later with PTX 6.0.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -672,7 +674,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detai
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::red(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -686,9 +688,7 @@ PTXGEN_DEVICE void red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount])
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -702,9 +702,7 @@ PTXGEN_DEVICE void red(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&val
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -719,8 +717,7 @@ PTXGEN_DEVICE void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&val
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::red(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -734,9 +731,7 @@ PTXGEN_DEVICE void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, c
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -751,8 +746,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::red(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -768,8 +762,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
   return ::ptxgen::red(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -787,8 +780,7 @@ PTXGEN_DEVICE void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -800,7 +792,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("red.L2::cache_hint", true);
   PTXGEN_NEEDS_SM90_PTX780("red.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.u32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
@@ -812,7 +804,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
     PTXGEN_FORMS_BCA6F580("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.s32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
@@ -824,7 +816,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
     PTXGEN_FORMS_26CF9C62("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_i64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'i', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.u64 [%0], %1, %2;", 3, Sem, Scope, Space)
       :
@@ -836,7 +828,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
     PTXGEN_FORMS_4248F7D3("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>> && Op == dot_op::add) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.f32 [%0], %1, %2;", 3, Sem, Scope, Space)
       :
@@ -848,7 +840,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
     PTXGEN_FORMS_4248F7D3("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_f64<detail::pointee<AddrPtr>> && Op == dot_op::add) {
+  } else if constexpr (detail::is<'f', 64, detail::pointee<AddrPtr>> && Op == dot_op::add) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5.add.L2::cache_hint.f64 [%0], %1, %2;", 3, Sem, Scope, Space)
       :
@@ -860,7 +852,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
     PTXGEN_FORMS_4248F7D3("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.u64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
@@ -872,7 +864,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
     PTXGEN_FORMS_DCF33069("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.s64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
@@ -884,7 +876,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
     PTXGEN_FORMS_DCF33069("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
@@ -896,7 +888,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
     PTXGEN_FORMS_140C5F8E("red")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red%3%4%5%6.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, Space, Op)
       :
@@ -909,7 +901,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
   }
 }
@@ -926,8 +918,8 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -935,7 +927,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.add.L2::cache_hint.f32", true);
   if constexpr (ValueCount == 2) {
@@ -963,7 +955,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
@@ -978,7 +970,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -994,7 +986,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, detail::pointee<Add
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1012,7 +1004,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1030,9 +1022,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1050,7 +1040,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1068,9 +1058,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1089,9 +1077,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1107,7 +1093,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -1122,9 +1108,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1141,9 +1125,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1161,8 +1143,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1179,9 +1160,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1199,8 +1178,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1219,8 +1197,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_L2_cache_hint(
@@ -1238,8 +1215,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -1247,7 +1223,7 @@ PTXGEN_DEVICE void red_noftz_f16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
     "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("red.add.noftz.f16", true);
@@ -1289,7 +1265,7 @@ PTXGEN_DEVICE void red_noftz_f16(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types; see `ptxgen show red`");
   }
 }
@@ -1306,8 +1282,8 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -1315,7 +1291,7 @@ PTXGEN_DEVICE void red_noftz_f16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "red takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16", true);
@@ -1360,7 +1336,7 @@ PTXGEN_DEVICE void red_noftz_f16(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
@@ -1372,7 +1348,7 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1386,7 +1362,7 @@ PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -1400,7 +1376,7 @@ PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, detail:
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1415,9 +1391,7 @@ PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail:
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -1431,7 +1405,7 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1446,9 +1420,7 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::poi
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
 }
@@ -1462,9 +1434,7 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr a
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
@@ -1478,9 +1448,7 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr a
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1496,8 +1464,7 @@ PTXGEN_DEVICE void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -1514,8 +1481,7 @@ PTXGEN_DEVICE void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, const V
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1532,8 +1498,8 @@ PTXGEN_DEVICE void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const V
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -1550,8 +1516,7 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1568,8 +1533,8 @@ PTXGEN_DEVICE void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const Value
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -1587,8 +1552,8 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1605,8 +1570,7 @@ PTXGEN_DEVICE void red_noftz_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -1614,7 +1578,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
     "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM60_PTX620("red.add.noftz.f16x2", true);
@@ -1657,7 +1621,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types; see `ptxgen show red`");
   }
 }
@@ -1674,8 +1638,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -1683,7 +1647,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "red takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.f16x2", true);
@@ -1714,7 +1678,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
@@ -1726,7 +1690,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// Needs sm_60 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1740,7 +1704,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrP
 /// Needs sm_60 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -1754,7 +1718,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, detai
 /// Needs sm_60 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1769,9 +1733,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detai
 /// Needs sm_60 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16x2(
@@ -1786,7 +1748,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// Needs sm_70 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1801,9 +1763,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::p
 /// Needs sm_70 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16x2(
@@ -1819,9 +1779,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// Needs sm_70 or later with PTX 6.2.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_f16x2(
@@ -1837,9 +1795,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1855,8 +1811,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&val
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -1873,8 +1828,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1891,8 +1845,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, const
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16x2(
@@ -1910,8 +1864,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -1928,8 +1881,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const Val
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16x2(
@@ -1948,8 +1901,8 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_f16x2(
@@ -1967,8 +1920,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -1976,7 +1928,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
     "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16", true);
@@ -2015,7 +1967,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types; see `ptxgen show red`");
   }
 }
@@ -2032,8 +1984,8 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -2041,7 +1993,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "red takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16", true);
@@ -2086,7 +2038,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
@@ -2098,7 +2050,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2112,7 +2064,7 @@ PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, detail::pointee<AddrPt
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -2126,7 +2078,7 @@ PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, detail
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2141,9 +2093,7 @@ PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16(
@@ -2158,7 +2108,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2173,9 +2123,7 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::po
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16(
@@ -2191,9 +2139,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16(
@@ -2209,9 +2155,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2227,8 +2171,7 @@ PTXGEN_DEVICE void red_noftz_bf16(op_t<Op>, AddrPtr addr, const ValueType (&valu
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -2245,8 +2188,7 @@ PTXGEN_DEVICE void red_noftz_bf16(space_t<Space>, op_t<Op>, AddrPtr addr, const 
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2263,8 +2205,8 @@ PTXGEN_DEVICE void red_noftz_bf16(scope_t<Scope>, op_t<Op>, AddrPtr addr, const 
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16(
@@ -2282,8 +2224,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2300,8 +2241,8 @@ PTXGEN_DEVICE void red_noftz_bf16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const Valu
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16(
@@ -2320,8 +2261,8 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16(
@@ -2339,8 +2280,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -2348,7 +2288,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
     "red takes space_global, space_cluster or space_shared here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.bf16x2", true);
@@ -2387,7 +2327,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types; see `ptxgen show red`");
   }
 }
@@ -2404,8 +2344,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
@@ -2413,7 +2353,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "red takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.bf16x2", true);
@@ -2444,7 +2384,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
@@ -2456,7 +2396,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2470,7 +2410,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, detail::pointee<Addr
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -2484,7 +2424,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, deta
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2499,9 +2439,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, deta
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16x2(
@@ -2516,7 +2454,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2531,9 +2469,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16x2(
@@ -2549,9 +2485,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// Needs sm_90 or later with PTX 7.8.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::red_noftz_bf16x2(
@@ -2567,9 +2501,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// Needs sm_90 or later with PTX 8.1.
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2585,8 +2517,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&va
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
@@ -2603,8 +2534,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(space_t<Space>, op_t<Op>, AddrPtr addr, cons
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2621,8 +2551,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(scope_t<Scope>, op_t<Op>, AddrPtr addr, cons
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16x2(
@@ -2640,8 +2570,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
@@ -2658,8 +2587,8 @@ PTXGEN_DEVICE void red_noftz_bf16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr, const Va
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16x2(
@@ -2678,317 +2607,12 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]) {
   return ::ptxgen::red_noftz_bf16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.<space>.add.noftz.f32 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
-    "red takes space_global, space_cluster or space_shared here");
-  static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", true);
-  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
-    PTXGEN_NEEDS_SPLICING("red");
-    asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f32 [%0], %1;", 2, Sem, Scope, Space)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    PTXGEN_NEEDS_SPLICING("red");
-    asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
-      :
-      : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else if constexpr (Space == dot_space::cluster) {
-    PTXGEN_NEEDS_SPLICING("red");
-    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
-      :
-      : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red has no form with these modifiers and operand types; see `ptxgen show red`");
-  }
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.global.add.noftz.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(
-  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
-    "red takes sem_relaxed or sem_release here");
-  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
-  static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
-  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
-  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", true);
-  if constexpr (ValueCount == 2) {
-    PTXGEN_NEEDS_SPLICING("red");
-    asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
-        PTXGEN_TEXT(Space)
-      : "memory");
-  } else if constexpr (ValueCount == 4) {
-    PTXGEN_NEEDS_SPLICING("red");
-    asm volatile(PTXGEN_SPLICE("red%5%6%7.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
-      :
-      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
-        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
-  }
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.add.noftz.f32 [addr], value;
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<space>.add.noftz.f32 [addr], value;
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.add.noftz.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<scope>.<space>.add.noftz.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.add.noftz.f32 [addr], value;
-///       sem: .relaxed .release
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<space>.add.noftz.f32 [addr], value;
-///       sem: .relaxed .release
-///       space: .global .shared .shared::cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Adds to a floating-point value atomically, keeping subnormals.
-///
-///     red.<sem>.<scope>.add.noftz.f32 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
-  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.add.noftz.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.global.add.noftz.<vec>.f32 [addr], value;
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.add.noftz.<vec>.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<scope>.global.add.noftz.<vec>.f32 [addr], value;
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(
-  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.add.noftz.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(
-    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.global.add.noftz.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
-}
-
-/// Changes each element of a vector in global memory atomically.
-///
-///     red.<sem>.<scope>.add.noftz.<vec>.f32 [addr], value;
-///       sem: .relaxed .release
-///       scope: .cta .cluster .gpu .sys
-///       vec: .v2 .v4
-///
-/// Needs sm_90 or later with PTX 9.4.
-/// @param addr The memory, aligned to the size of the whole access.
-/// @param value The other operand of each element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
-  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -3002,8 +2626,7 @@ PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -3011,7 +2634,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16", true);
@@ -3042,8 +2665,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -3052,7 +2675,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "red takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16", true);
@@ -3098,7 +2721,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
@@ -3111,7 +2734,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3126,7 +2749,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3142,7 +2765,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3158,9 +2781,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3176,7 +2797,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3192,9 +2813,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3211,9 +2830,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3230,9 +2847,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3250,8 +2865,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3270,8 +2884,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3290,8 +2903,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3310,8 +2923,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3330,8 +2942,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3351,8 +2963,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16(
@@ -3370,8 +2982,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -3379,7 +2990,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("red.add.noftz.L2::cache_hint.f16x2", true);
@@ -3410,8 +3021,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -3420,7 +3031,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "red takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.f16x2", true);
@@ -3452,7 +3063,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
@@ -3465,7 +3076,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3480,7 +3091,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3496,7 +3107,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3512,9 +3123,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3530,7 +3139,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3546,9 +3155,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3565,9 +3172,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3584,9 +3189,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3604,8 +3207,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3624,8 +3226,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3644,8 +3245,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3664,8 +3265,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3684,8 +3284,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3705,8 +3305,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_f16x2(
@@ -3724,8 +3324,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -3733,7 +3332,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16", true);
@@ -3763,8 +3362,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -3773,7 +3372,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "red takes op_add, op_max or op_min here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 2 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16", true);
@@ -3819,7 +3418,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
@@ -3832,7 +3431,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -3847,7 +3446,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -3863,7 +3462,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -3879,9 +3478,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -3897,7 +3494,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -3913,9 +3510,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -3932,9 +3527,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -3951,9 +3544,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -3971,8 +3562,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -3991,8 +3581,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -4011,8 +3600,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -4031,8 +3620,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -4051,8 +3639,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -4072,8 +3660,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16(
@@ -4091,8 +3679,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   uint64_t policy) {
@@ -4100,7 +3687,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>>,
     "red: what addr points to must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("red.add.noftz.L2::cache_hint.bf16x2", true);
@@ -4130,8 +3717,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
   uint64_t policy) {
@@ -4140,7 +3727,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min>,
     "red takes op_add, op_max or op_min here");
-  static_assert(detail::is_b32<detail::pointee<AddrPtr>, ValueType>,
+  static_assert(detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType>,
     "red: what addr points to and value must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.noftz.L2::cache_hint.bf16x2", true);
@@ -4172,7 +3759,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
@@ -4185,7 +3772,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4200,7 +3787,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4216,7 +3803,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4232,9 +3819,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4250,7 +3835,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4266,9 +3851,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4285,9 +3868,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4304,9 +3885,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4324,8 +3903,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4344,8 +3922,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4364,8 +3941,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4384,8 +3961,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, class ValueType, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4404,8 +3980,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
@@ -4425,12 +4001,303 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint_bf16x2(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
+}
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<sem>.<scope>.<space>.add.noftz.f32 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global, dot_space::cluster, dot_space::shared>,
+    "red takes space_global, space_cluster or space_shared here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", true);
+  if constexpr (detail::in<Space, dot_space::none, dot_space::global>) {
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%2%3%4.add.noftz.f32 [%0], %1;", 2, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_shared(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else if constexpr (Space == dot_space::cluster) {
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%2%3.shared::cluster.add.noftz.f32 [%0], %1;", 2, Sem, Scope)
+      :
+      : "r"(detail::as_cluster(addr)), "f"(value), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "red has no form with these modifiers and operand types; see `ptxgen show red`");
+  }
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.global.add.noftz.<vec>.f32 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(
+  sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
+    "red takes sem_relaxed or sem_release here");
+  static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
+  static_assert(Op == dot_op::add, "red takes op_add here");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
+  PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.f32", true);
+  if constexpr (ValueCount == 2) {
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%3%4%5.add.noftz.v2.f32 [%0], {%1, %2};", 3, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope),
+        PTXGEN_TEXT(Space)
+      : "memory");
+  } else if constexpr (ValueCount == 4) {
+    PTXGEN_NEEDS_SPLICING("red");
+    asm volatile(PTXGEN_SPLICE("red%5%6%7.add.noftz.v4.f32 [%0], {%1, %2, %3, %4};", 5, Sem, Scope, Space)
+      :
+      : "l"(detail::as_generic(addr)), "f"(value[0]), "f"(value[1]), "f"(value[2]), "f"(value[3]),
+        PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+  }
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.add.noftz.f32 [addr], value;
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<space>.add.noftz.f32 [addr], value;
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<scope>.add.noftz.f32 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<scope>.<space>.add.noftz.f32 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<sem>.add.noftz.f32 [addr], value;
+///       sem: .relaxed .release
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<sem>.<space>.add.noftz.f32 [addr], value;
+///       sem: .relaxed .release
+///       space: .global .shared .shared::cluster
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Adds to a floating-point value atomically, keeping subnormals.
+///
+///     red.<sem>.<scope>.add.noftz.f32 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand.
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value) {
+  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.add.noftz.<vec>.f32 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.global.add.noftz.<vec>.f32 [addr], value;
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.add.noftz.<vec>.f32 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(
+    sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<scope>.global.add.noftz.<vec>.f32 [addr], value;
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(
+  scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.add.noftz.<vec>.f32 [addr], value;
+///       sem: .relaxed .release
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(
+    sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.global.add.noftz.<vec>.f32 [addr], value;
+///       sem: .relaxed .release
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value);
+}
+
+/// Changes each element of a vector in global memory atomically.
+///
+///     red.<sem>.<scope>.add.noftz.<vec>.f32 [addr], value;
+///       sem: .relaxed .release
+///       scope: .cta .cluster .gpu .sys
+///       vec: .v2 .v4
+///
+/// Needs sm_90 or later with PTX 9.4.
+/// @param addr The memory, aligned to the size of the whole access.
+/// @param value The other operand of each element.
+template <
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]) {
+  return ::ptxgen::red_noftz(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value);
 }
 
 /// Adds to a floating-point value atomically, keeping subnormals.
@@ -4444,15 +4311,14 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   static_assert(detail::in<Sem, dot_sem::none, dot_sem::relaxed, dot_sem::release>,
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", true);
   PTXGEN_NEEDS_SPLICING("red");
@@ -4475,8 +4341,8 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
   uint64_t policy) {
@@ -4484,7 +4350,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
     "red takes sem_relaxed or sem_release here");
   static_assert(detail::in<Space, dot_space::none, dot_space::global>, "red takes space_global here");
   static_assert(Op == dot_op::add, "red takes op_add here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "red: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "red writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX940("red.add.noftz.L2::cache_hint.f32", true);
   if constexpr (ValueCount == 2) {
@@ -4502,7 +4368,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
@@ -4515,7 +4381,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -4529,7 +4395,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, 
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, op_t<Op>{}, addr, value, policy);
@@ -4544,7 +4410,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr add
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -4559,9 +4425,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr add
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
@@ -4577,7 +4441,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
     sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
@@ -4592,9 +4456,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, f
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
@@ -4611,9 +4473,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value, uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
@@ -4629,7 +4489,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_op Op, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
@@ -4645,9 +4505,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
@@ -4664,9 +4522,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
@@ -4684,8 +4540,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
@@ -4702,9 +4557,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param addr The memory, aligned to the size of the whole access.
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
@@ -4722,8 +4575,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
@@ -4742,13 +4594,17 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
 /// @param value The other operand of each element.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_noftz_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount], uint64_t policy) {
   return ::ptxgen::red_noftz_L2_cache_hint(
     sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, policy);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_noftz(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM90_PTX940("red", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_noftz_L2_cache_hint(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM90_PTX940("red", true); }
+#endif
 
 } // namespace ptxgen
 #endif

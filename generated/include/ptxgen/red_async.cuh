@@ -8,7 +8,12 @@
 #ifndef PTXGEN_RED_ASYNC_CUH
 #define PTXGEN_RED_ASYNC_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_RED_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_RED_ASYNC_MMIO (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
@@ -46,8 +51,8 @@ namespace ptxgen {
 /// @param value What to combine into it.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_sem Sem,
-  dot_scope Scope, dot_space Space, dot_op Op, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value,
   BarrierPtr barrier) {
@@ -57,12 +62,12 @@ PTXGEN_DEVICE void red_async(
     "red.async takes space_cluster or space_generic here");
   static_assert(detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "red.async takes op_add, op_dec, op_inc, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "red.async: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "red.async writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("red.async.relaxed.cluster.mbarrier::complete_tx::bytes", true);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
       :
@@ -74,7 +79,7 @@ PTXGEN_DEVICE void red_async(
     PTXGEN_FORMS_1786D79F("red.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, [%2];", 3, Op)
       :
@@ -86,12 +91,12 @@ PTXGEN_DEVICE void red_async(
     PTXGEN_FORMS_9AED814E("red.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
       :
@@ -103,7 +108,7 @@ PTXGEN_DEVICE void red_async(
     PTXGEN_FORMS_1786D79F("red.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, [%2];", 3, Op)
       :
@@ -115,22 +120,22 @@ PTXGEN_DEVICE void red_async(
     PTXGEN_FORMS_9AED814E("red.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::dec, dot_op::inc, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.u32 [%0], %1, [%2];", 3, Op)
       :
@@ -142,7 +147,7 @@ PTXGEN_DEVICE void red_async(
     PTXGEN_FORMS_1786D79F("red.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.s32 [%0], %1, [%2];", 3, Op)
       :
@@ -154,17 +159,17 @@ PTXGEN_DEVICE void red_async(
     PTXGEN_FORMS_9AED814E("red.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && Op == dot_op::add) {
     asm volatile("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::cluster && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, [%2];", 3, Op)
       :
@@ -176,7 +181,7 @@ PTXGEN_DEVICE void red_async(
     PTXGEN_FORMS_882FF81B("red.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::relaxed && Scope == dot_scope::cluster && Space == dot_space::generic && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, [%2];", 3, Op)
       :
@@ -188,7 +193,7 @@ PTXGEN_DEVICE void red_async(
     PTXGEN_FORMS_882FF81B("red.async")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Sem == dot_sem::none && Scope == dot_scope::none && Space == dot_space::none && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes%3.b32 [%0], %1, [%2];", 3, Op)
       :
@@ -201,7 +206,7 @@ PTXGEN_DEVICE void red_async(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red.async has no form with these modifiers and operand types (what addr points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and scope_cluster and space_cluster or space_generic); see `ptxgen show red.async`");
   }
 }
@@ -216,8 +221,7 @@ PTXGEN_DEVICE void red_async(
 /// @param addr What to update.
 /// @param value What to combine into it.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
@@ -228,7 +232,7 @@ PTXGEN_DEVICE void red_async(
   static_assert(Op == dot_op::add, "red.async takes op_add here");
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("red.async.release.add", true);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.global.add.u32 [%0], %1;"
         :
@@ -239,7 +243,7 @@ PTXGEN_DEVICE void red_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.global.add.s32 [%0], %1;"
         :
@@ -250,7 +254,7 @@ PTXGEN_DEVICE void red_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.global.add.u64 [%0], %1;"
         :
@@ -261,7 +265,7 @@ PTXGEN_DEVICE void red_async(
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.global.add.s64 [%0], %1;"
         :
@@ -272,7 +276,7 @@ PTXGEN_DEVICE void red_async(
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.add.u32 [%0], %1;"
         :
@@ -283,7 +287,7 @@ PTXGEN_DEVICE void red_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.add.s32 [%0], %1;"
         :
@@ -294,7 +298,7 @@ PTXGEN_DEVICE void red_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.add.u64 [%0], %1;"
         :
@@ -305,7 +309,7 @@ PTXGEN_DEVICE void red_async(
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("red.async.release.gpu.add.s64 [%0], %1;"
         :
@@ -317,7 +321,7 @@ PTXGEN_DEVICE void red_async(
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red.async has no form with these modifiers and operand types (what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
   }
 }
@@ -333,13 +337,13 @@ PTXGEN_DEVICE void red_async(
 /// @param addr What to update.
 /// @param value What to combine into it.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class BarrierPtr, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_async(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
   return ::ptxgen::red_async(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, op_t<Op>{}, addr, value, barrier);
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
 /// Begins a releasing addition to global memory, without making the thread wait for its earlier writes.
 ///
@@ -350,8 +354,7 @@ PTXGEN_DEVICE void red_async(op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> va
 /// @param addr What to update.
 /// @param value What to combine into it.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void red_async_mmio(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "red.async takes sem_release here");
@@ -361,51 +364,55 @@ PTXGEN_DEVICE void red_async_mmio(
   static_assert(Op == dot_op::add, "red.async takes op_add here");
   static_assert(detail::is_writable<AddrPtr>, "red.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("red.async.mmio.release.sys.add", true);
-  if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     asm volatile("red.async.mmio.release.sys.global.add.u32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     asm volatile("red.async.mmio.release.sys.global.add.s32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     asm volatile("red.async.mmio.release.sys.global.add.u64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     asm volatile("red.async.mmio.release.sys.global.add.s64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
-  } else if constexpr (detail::is_u32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     asm volatile("red.async.mmio.release.sys.add.u32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     asm volatile("red.async.mmio.release.sys.add.s32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
-  } else if constexpr (detail::is_u64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     asm volatile("red.async.mmio.release.sys.add.u64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
-  } else if constexpr (detail::is_s64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     asm volatile("red.async.mmio.release.sys.add.s64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "red.async has no form with these modifiers and operand types (what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void red_async_mmio(Others&&...) { PTXGEN_NEEDS_SM100_PTX870("red.async", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -6,7 +6,8 @@
 #ifndef PTXGEN_REDUX_SYNC_CUH
 #define PTXGEN_REDUX_SYNC_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_REDUX_SYNC (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_REDUX_SYNC_NAN (PTXGEN_SM_100F || PTXGEN_SM_100A)
@@ -49,12 +50,12 @@ namespace ptxgen {
 /// @param value What this lane offers.
 /// @param members The lanes that take part, the caller among them.
 /// @return The result, the same in every member.
-template <dot_op Op, class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) {
   static_assert(detail::in<Op, dot_op::add, dot_op::max, dot_op::min, dot_op::and_op, dot_op::or_op, dot_op::xor_op>,
     "redux.sync takes op_add, op_max, op_min, op_and_op, op_or_op or op_xor_op here");
   PTXGEN_NEEDS_SM80_PTX700("redux.sync", true);
-  if constexpr (detail::is_u32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("redux.sync%3.u32 %0, %1, %2;", 3, Op)
@@ -66,7 +67,7 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
 #undef PTXGEN_FORM
 #endif
     return detail::to<ValueType>(d);
-  } else if constexpr (detail::is_s32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("redux.sync%3.s32 %0, %1, %2;", 3, Op)
@@ -78,7 +79,7 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
 #undef PTXGEN_FORM
 #endif
     return detail::to<ValueType>(d);
-  } else if constexpr (detail::is_f32<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'f', 32, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync with these arguments", true);
     float d;
     if constexpr (Op == dot_op::min)
@@ -86,7 +87,7 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
     else
       asm volatile("redux.sync.max.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(value)), "r"(members));
     return detail::to<ValueType>(d);
-  } else if constexpr (detail::is_b32<ValueType> && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
+  } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op, dot_op::xor_op>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("redux.sync%3.b32 %0, %1, %2;", 3, Op)
@@ -99,10 +100,12 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
 #endif
     return detail::to<ValueType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "redux.sync has no form with these modifiers and operand types (value is u32, s32, f32 or any type of 4 bytes); see `ptxgen show redux.sync`");
   }
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A)
 
 /// Finds the least or the greatest `float` in lanes of the warp. It skips NaNs, unless `.NaN` lets one win.
 ///
@@ -113,7 +116,7 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
 /// @param value What this lane offers.
 /// @param members The lanes that take part, the caller among them.
 /// @return The result, the same in every member.
-template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float redux_sync_NaN(op_t<Op>, float value, uint32_t members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
   PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync.NaN.f32", true);
@@ -134,7 +137,7 @@ PTXGEN_DEVICE float redux_sync_NaN(op_t<Op>, float value, uint32_t members) {
 /// @param value What this lane offers.
 /// @param members The lanes that take part, the caller among them.
 /// @return The result, the same in every member.
-template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float redux_sync_abs(op_t<Op>, float value, uint32_t members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
   PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync.abs.f32", true);
@@ -155,7 +158,7 @@ PTXGEN_DEVICE float redux_sync_abs(op_t<Op>, float value, uint32_t members) {
 /// @param value What this lane offers.
 /// @param members The lanes that take part, the caller among them.
 /// @return The result, the same in every member.
-template <dot_op Op, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float redux_sync_abs_NaN(op_t<Op>, float value, uint32_t members) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "redux.sync takes op_max or op_min here");
   PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync.abs.NaN.f32", true);
@@ -166,6 +169,12 @@ PTXGEN_DEVICE float redux_sync_abs_NaN(op_t<Op>, float value, uint32_t members) 
     asm volatile("redux.sync.max.abs.NaN.f32 %0, %1, %2;" : "=f"(d) : "f"(value), "r"(members));
   return d;
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_NaN(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_abs(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float redux_sync_abs_NaN(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_101947("redux.sync", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

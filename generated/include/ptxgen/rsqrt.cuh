@@ -32,18 +32,18 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return `1 / sqrt(a)`.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType rsqrt_approx(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("rsqrt.approx.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("rsqrt.approx.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "rsqrt has no form with these operand types (a is f32 or f64); see `ptxgen show rsqrt`");
   }
 }
@@ -56,19 +56,19 @@ PTXGEN_DEVICE AType rsqrt_approx(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return `1 / sqrt(a)`.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType rsqrt_approx_ftz(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     PTXGEN_NEEDS_SM35_PTX400("rsqrt.approx.ftz with these arguments", true);
     double d;
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "rsqrt has no form with these operand types (a is f32 or f64); see `ptxgen show rsqrt`");
   }
 }

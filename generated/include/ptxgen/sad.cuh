@@ -22,46 +22,46 @@ namespace ptxgen {
 /// @param b The second value.
 /// @param c The running sum.
 /// @return `c + |a - b|`, wrapped.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sad(AType a, BType b, CType c) {
-  if constexpr (detail::is_u16<AType, BType, CType>) {
+  if constexpr (detail::is<'u', 16, AType, BType, CType>) {
     uint16_t d;
     asm("sad.u16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s16<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType, CType>) {
     uint16_t d;
     asm("sad.s16 %0, %1, %2, %3;"
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "h"(detail::to<uint16_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType, CType>) {
     uint32_t d;
     asm("sad.u32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType, CType>) {
     uint32_t d;
     asm("sad.s32 %0, %1, %2, %3;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType, CType>) {
     uint64_t d;
     asm("sad.u64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType, CType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType, CType>) {
     uint64_t d;
     asm("sad.s64 %0, %1, %2, %3;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "l"(detail::to<uint64_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sad has no form with these operand types (a is u16, s16, u32, s32, u64 or s64; b is u16, s16, u32, s32, u64 or s64; c is u16, s16, u32, s32, u64 or s64); see `ptxgen show sad`");
   }
 }

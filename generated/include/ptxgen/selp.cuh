@@ -24,9 +24,9 @@ namespace ptxgen {
 /// @param b The value for false.
 /// @param c The condition.
 /// @return The chosen value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType selp(AType a, BType b, bool c) {
-  if constexpr (detail::is_b16<AType, BType>) {
+  if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     uint16_t d;
     asm(
       "{\n\t"
@@ -37,7 +37,7 @@ PTXGEN_DEVICE AType selp(AType a, BType b, bool c) {
       : "=h"(d)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b32<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     uint32_t d;
     asm(
       "{\n\t"
@@ -48,7 +48,7 @@ PTXGEN_DEVICE AType selp(AType a, BType b, bool c) {
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b64<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     uint64_t d;
     asm(
       "{\n\t"
@@ -60,7 +60,7 @@ PTXGEN_DEVICE AType selp(AType a, BType b, bool c) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "selp has no form with these operand types (a is any type of 2, 4 or 8 bytes; b is any type of 2, 4 or 8 bytes); see `ptxgen show selp`");
   }
 }

@@ -7,7 +7,9 @@
 #ifndef PTXGEN_SET_CUH
 #define PTXGEN_SET_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/comparison.cuh"
+#include "detail/tags/combination.cuh"
 
 #define PTXGEN_HAS_SET_U32 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SET_S32 (PTXGEN_SM > 0)
@@ -95,7 +97,7 @@ namespace ptxgen {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -104,7 +106,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.u16 %0, %1, %2;", 3, ComparisonHint)
@@ -116,7 +118,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.u32 %0, %1, %2;", 3, ComparisonHint)
@@ -128,7 +130,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.u64 %0, %1, %2;", 3, ComparisonHint)
@@ -140,7 +142,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.s16 %0, %1, %2;", 3, ComparisonHint)
@@ -152,7 +154,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.s32 %0, %1, %2;", 3, ComparisonHint)
@@ -164,7 +166,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.s64 %0, %1, %2;", 3, ComparisonHint)
@@ -176,7 +178,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.f32 %0, %1, %2;", 3, ComparisonHint)
@@ -188,7 +190,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.u32.f64 %0, %1, %2;", 3, ComparisonHint)
@@ -200,21 +202,21 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.u32.b16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
       asm("set.ne.u32.b16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return d;
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.u32.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
       asm("set.ne.u32.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return d;
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.u32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
@@ -222,7 +224,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
       asm("set.ne.u32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
@@ -239,7 +241,8 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -249,7 +252,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -262,7 +265,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -275,7 +278,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -288,7 +291,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -301,7 +304,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -314,7 +317,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -327,7 +330,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -340,7 +343,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -353,7 +356,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -366,7 +369,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -379,7 +382,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -393,7 +396,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
@@ -410,7 +413,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -419,7 +422,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.u16 %0, %1, %2;", 3, ComparisonHint)
@@ -431,7 +434,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.u32 %0, %1, %2;", 3, ComparisonHint)
@@ -443,7 +446,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.u64 %0, %1, %2;", 3, ComparisonHint)
@@ -455,7 +458,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.s16 %0, %1, %2;", 3, ComparisonHint)
@@ -467,7 +470,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.s32 %0, %1, %2;", 3, ComparisonHint)
@@ -479,7 +482,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.s64 %0, %1, %2;", 3, ComparisonHint)
@@ -491,7 +494,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.f32 %0, %1, %2;", 3, ComparisonHint)
@@ -503,7 +506,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.s32.f64 %0, %1, %2;", 3, ComparisonHint)
@@ -515,21 +518,21 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.s32.b16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
       asm("set.ne.s32.b16 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.s32.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
       asm("set.ne.s32.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.s32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
@@ -537,7 +540,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
       asm("set.ne.s32.b64 %0, %1, %2;" : "=r"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
@@ -554,7 +557,8 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -564,7 +568,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -577,7 +581,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -590,7 +594,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -603,7 +607,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -616,7 +620,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -629,7 +633,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -642,7 +646,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -655,7 +659,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -668,7 +672,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -681,7 +685,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -694,7 +698,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -708,7 +712,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<int32_t>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
@@ -725,7 +729,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -734,7 +738,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.u16 %0, %1, %2;", 3, ComparisonHint)
@@ -746,7 +750,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.u32 %0, %1, %2;", 3, ComparisonHint)
@@ -758,7 +762,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.u64 %0, %1, %2;", 3, ComparisonHint)
@@ -770,7 +774,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.s16 %0, %1, %2;", 3, ComparisonHint)
@@ -782,7 +786,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.s32 %0, %1, %2;", 3, ComparisonHint)
@@ -794,7 +798,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.s64 %0, %1, %2;", 3, ComparisonHint)
@@ -806,7 +810,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.f32 %0, %1, %2;", 3, ComparisonHint)
@@ -818,7 +822,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f32.f64 %0, %1, %2;", 3, ComparisonHint)
@@ -830,21 +834,21 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return d;
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f32.b16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
       asm("set.ne.f32.b16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return d;
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f32.b32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
       asm("set.ne.f32.b32 %0, %1, %2;" : "=f"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return d;
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f32.b64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
@@ -852,7 +856,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
       asm("set.ne.f32.b64 %0, %1, %2;" : "=f"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
@@ -869,7 +873,8 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -879,7 +884,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -892,7 +897,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -905,7 +910,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -918,7 +923,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -931,7 +936,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -944,7 +949,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -957,7 +962,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -970,7 +975,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -983,7 +988,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -996,7 +1001,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1009,7 +1014,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     float d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1023,7 +1028,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return d;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
@@ -1040,7 +1045,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1051,7 +1056,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("set.f16", true);
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.u16 %0, %1, %2;", 3, ComparisonHint)
@@ -1063,7 +1068,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.u32 %0, %1, %2;", 3, ComparisonHint)
@@ -1075,7 +1080,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.u64 %0, %1, %2;", 3, ComparisonHint)
@@ -1087,7 +1092,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.s16 %0, %1, %2;", 3, ComparisonHint)
@@ -1099,7 +1104,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.s32 %0, %1, %2;", 3, ComparisonHint)
@@ -1111,7 +1116,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.s64 %0, %1, %2;", 3, ComparisonHint)
@@ -1123,7 +1128,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.f32 %0, %1, %2;", 3, ComparisonHint)
@@ -1135,7 +1140,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.f16.f64 %0, %1, %2;", 3, ComparisonHint)
@@ -1147,21 +1152,21 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f16.b16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
       asm("set.ne.f16.b16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f16.b32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
       asm("set.ne.f16.b32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.f16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
@@ -1169,7 +1174,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
       asm("set.ne.f16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
@@ -1188,7 +1193,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1200,7 +1205,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("set.f16", true);
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1213,7 +1218,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1226,7 +1231,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1239,7 +1244,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1252,7 +1257,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1265,7 +1270,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1278,7 +1283,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1291,7 +1296,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1304,7 +1309,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1317,7 +1322,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1330,7 +1335,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1344,7 +1349,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
@@ -1361,7 +1366,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1372,7 +1377,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16", true);
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.u16 %0, %1, %2;", 3, ComparisonHint)
@@ -1384,7 +1389,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.u32 %0, %1, %2;", 3, ComparisonHint)
@@ -1396,7 +1401,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.u64 %0, %1, %2;", 3, ComparisonHint)
@@ -1408,7 +1413,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.s16 %0, %1, %2;", 3, ComparisonHint)
@@ -1420,7 +1425,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.s32 %0, %1, %2;", 3, ComparisonHint)
@@ -1432,7 +1437,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.s64 %0, %1, %2;", 3, ComparisonHint)
@@ -1444,7 +1449,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.f32 %0, %1, %2;", 3, ComparisonHint)
@@ -1456,7 +1461,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
 #if PTXGEN_CAN_SPLICE
     asm(PTXGEN_SPLICE("set%3.bf16.f64 %0, %1, %2;", 3, ComparisonHint)
@@ -1468,21 +1473,21 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
 #undef PTXGEN_FORM
 #endif
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.bf16.b16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     else
       asm("set.ne.bf16.b16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.bf16.b32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     else
       asm("set.ne.bf16.b32 %0, %1, %2;" : "=h"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     if constexpr (ComparisonHint == dot_comparison::eq)
       asm("set.eq.bf16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
@@ -1490,7 +1495,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
       asm("set.ne.bf16.b64 %0, %1, %2;" : "=h"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
@@ -1509,7 +1514,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1521,7 +1526,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16", true);
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1534,7 +1539,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1547,7 +1552,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1560,7 +1565,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1573,7 +1578,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1586,7 +1591,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1599,7 +1604,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1612,7 +1617,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1625,7 +1630,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1638,7 +1643,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1651,7 +1656,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint16_t d;
     PTXGEN_NEEDS_SPLICING("set");
     asm(
@@ -1665,7 +1670,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<Result>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
@@ -1679,7 +1684,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1712,7 +1717,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1744,7 +1749,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32(float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1777,7 +1782,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1809,7 +1814,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32(float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float set_ftz_f32(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1842,7 +1847,7 @@ PTXGEN_DEVICE float set_ftz_f32(float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float set_ftz_f32(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1874,7 +1879,8 @@ PTXGEN_DEVICE float set_ftz_f32(float a, float b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1909,7 +1915,8 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class Result = uint16_t, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1945,7 +1952,7 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1954,7 +1961,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -1980,7 +1987,8 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1990,7 +1998,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2017,7 +2025,7 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2026,7 +2034,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2052,7 +2060,8 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2062,7 +2071,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2089,7 +2098,7 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2098,7 +2107,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2124,7 +2133,8 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2134,7 +2144,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2161,7 +2171,7 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2170,7 +2180,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2196,7 +2206,8 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2206,7 +2217,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2233,7 +2244,7 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2242,7 +2253,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2268,7 +2279,8 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2278,7 +2290,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2305,7 +2317,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2314,7 +2326,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2340,7 +2352,8 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2350,7 +2363,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2377,7 +2390,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2386,7 +2399,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2412,7 +2425,8 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2422,7 +2436,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2449,7 +2463,7 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2458,7 +2472,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2484,7 +2498,8 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2494,7 +2509,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2521,7 +2536,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2530,7 +2545,7 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2556,7 +2571,8 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2566,7 +2582,7 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2593,7 +2609,7 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class Result = uint16_t, class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2602,7 +2618,7 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", true);
   uint16_t d;
@@ -2631,7 +2647,7 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class Result = uint16_t, class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2641,7 +2657,7 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", true);
   uint16_t d;
@@ -2669,7 +2685,7 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2678,7 +2694,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2704,7 +2720,8 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2714,7 +2731,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2741,7 +2758,7 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2750,7 +2767,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2776,7 +2793,8 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2786,7 +2804,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2813,7 +2831,7 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2822,7 +2840,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2848,7 +2866,8 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2858,7 +2877,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2885,7 +2904,7 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2894,7 +2913,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2920,7 +2939,8 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2930,7 +2950,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2957,7 +2977,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2966,7 +2986,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2992,7 +3012,8 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3002,7 +3023,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3029,7 +3050,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3038,7 +3059,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3064,7 +3085,8 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3074,7 +3096,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "set: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3101,7 +3123,7 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3110,7 +3132,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3136,7 +3158,8 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3146,7 +3169,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3173,7 +3196,7 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3182,7 +3205,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3208,7 +3231,8 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3218,7 +3242,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3245,7 +3269,7 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3254,7 +3278,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3280,7 +3304,8 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3290,7 +3315,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3317,7 +3342,7 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3326,7 +3351,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3352,7 +3377,8 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3362,7 +3388,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3389,7 +3415,7 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3398,7 +3424,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3424,7 +3450,8 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3434,7 +3461,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3461,7 +3488,7 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3470,7 +3497,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3496,7 +3523,8 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3506,7 +3534,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3533,7 +3561,7 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3542,7 +3570,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3568,7 +3596,8 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3578,7 +3607,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3605,7 +3634,7 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3614,7 +3643,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3640,7 +3669,8 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3650,7 +3680,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3677,7 +3707,7 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3686,7 +3716,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3712,7 +3742,8 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -3722,7 +3753,7 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3738,6 +3769,8 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   return detail::to<AType>(d);
 }
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
 /// Compares packed integers, and gives each lane all ones for true and zero for false.
 ///
 ///     set.<cmp>.u8x4 d, a, b;
@@ -3749,14 +3782,14 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
 /// @return The mask.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_u8x4(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
     "set takes at most one hint of each kind: comparison");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or cmp_hs here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("set.u8x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3777,14 +3810,14 @@ PTXGEN_DEVICE AType set_u8x4(AType a, BType b, Hints...) {
 /// @return The mask.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_s8x4(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
     "set takes at most one hint of each kind: comparison");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("set.s8x4", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3805,14 +3838,14 @@ PTXGEN_DEVICE AType set_s8x4(AType a, BType b, Hints...) {
 /// @return The mask.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_u16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
     "set takes at most one hint of each kind: comparison");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi or cmp_hs here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("set.u16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3833,14 +3866,14 @@ PTXGEN_DEVICE AType set_u16x2(AType a, BType b, Hints...) {
 /// @return The mask.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType set_s16x2(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<ComparisonHint>,
     "set takes at most one hint of each kind: comparison");
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
-  static_assert(detail::is_b32<AType, BType>, "set: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("set.s16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3849,6 +3882,13 @@ PTXGEN_DEVICE AType set_s16x2(AType a, BType b, Hints...) {
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), PTXGEN_TEXT(ComparisonHint));
   return detail::to<AType>(d);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any set_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("set", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any set_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("set", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any set_u16x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("set", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any set_s16x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("set", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

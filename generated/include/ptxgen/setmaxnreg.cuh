@@ -11,7 +11,7 @@
 #ifndef PTXGEN_SETMAXNREG_CUH
 #define PTXGEN_SETMAXNREG_CUH
 
-#include "detail/core.cuh"
+#include "detail/constants.cuh"
 
 #define PTXGEN_HAS_SETMAXNREG_INC (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_SETMAXNREG_DEC (PTXGEN_SM_90A || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -33,7 +33,7 @@ namespace ptxgen {
 ///
 /// Needs sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param count The new number of registers for each thread.
-template <int CountImm, bool Host = PTXGEN_HOST_PASS>
+template <int CountImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void setmaxnreg_inc(n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8),
     "setmaxnreg: count must be from 24 to 256 in steps of 8");
@@ -47,7 +47,7 @@ PTXGEN_DEVICE void setmaxnreg_inc(n32_t<CountImm> /*count*/ = {}) {
 ///
 /// Needs sm_90a with PTX 8.0, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param count The new number of registers for each thread.
-template <int CountImm, bool Host = PTXGEN_HOST_PASS>
+template <int CountImm, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void setmaxnreg_dec(n32_t<CountImm> /*count*/ = {}) {
   static_assert(detail::in_range(CountImm, 24, 256, 8),
     "setmaxnreg: count must be from 24 to 256 in steps of 8");

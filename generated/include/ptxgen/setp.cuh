@@ -7,7 +7,9 @@
 #ifndef PTXGEN_SETP_CUH
 #define PTXGEN_SETP_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/comparison.cuh"
+#include "detail/tags/combination.cuh"
 
 #define PTXGEN_HAS_SETP_EQ (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SETP_EQ_FTZ (PTXGEN_SM > 0)
@@ -80,9 +82,9 @@ namespace ptxgen {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -93,7 +95,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -104,7 +106,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -115,7 +117,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -126,7 +128,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -137,7 +139,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -148,7 +150,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -159,7 +161,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -170,7 +172,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
       : "=r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b16<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -181,7 +183,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b32<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -192,7 +194,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b64<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -204,7 +206,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
   }
 }
@@ -217,7 +219,7 @@ PTXGEN_DEVICE bool setp_eq(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_eq_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -240,9 +242,9 @@ PTXGEN_DEVICE bool setp_eq_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -253,7 +255,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -264,7 +266,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -275,7 +277,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -286,7 +288,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -297,7 +299,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -308,7 +310,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -319,7 +321,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -330,7 +332,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
       : "=r"(p)
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b16<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -341,7 +343,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b32<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -352,7 +354,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b64<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -364,7 +366,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
   }
 }
@@ -377,7 +379,7 @@ PTXGEN_DEVICE bool setp_ne(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ne_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -400,9 +402,9 @@ PTXGEN_DEVICE bool setp_ne_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -413,7 +415,7 @@ PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -424,7 +426,7 @@ PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -435,7 +437,7 @@ PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -446,7 +448,7 @@ PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -457,7 +459,7 @@ PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -468,7 +470,7 @@ PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -479,7 +481,7 @@ PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -491,7 +493,7 @@ PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -504,7 +506,7 @@ PTXGEN_DEVICE bool setp_lt(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_lt_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -527,9 +529,9 @@ PTXGEN_DEVICE bool setp_lt_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_le(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -540,7 +542,7 @@ PTXGEN_DEVICE bool setp_le(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -551,7 +553,7 @@ PTXGEN_DEVICE bool setp_le(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -562,7 +564,7 @@ PTXGEN_DEVICE bool setp_le(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -573,7 +575,7 @@ PTXGEN_DEVICE bool setp_le(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -584,7 +586,7 @@ PTXGEN_DEVICE bool setp_le(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -595,7 +597,7 @@ PTXGEN_DEVICE bool setp_le(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -606,7 +608,7 @@ PTXGEN_DEVICE bool setp_le(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -618,7 +620,7 @@ PTXGEN_DEVICE bool setp_le(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -631,7 +633,7 @@ PTXGEN_DEVICE bool setp_le(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_le_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -654,9 +656,9 @@ PTXGEN_DEVICE bool setp_le_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -667,7 +669,7 @@ PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -678,7 +680,7 @@ PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -689,7 +691,7 @@ PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -700,7 +702,7 @@ PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -711,7 +713,7 @@ PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -722,7 +724,7 @@ PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -733,7 +735,7 @@ PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -745,7 +747,7 @@ PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -758,7 +760,7 @@ PTXGEN_DEVICE bool setp_gt(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_gt_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -781,9 +783,9 @@ PTXGEN_DEVICE bool setp_gt_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -794,7 +796,7 @@ PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -805,7 +807,7 @@ PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -816,7 +818,7 @@ PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -827,7 +829,7 @@ PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -838,7 +840,7 @@ PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -849,7 +851,7 @@ PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
       : "=r"(p)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -860,7 +862,7 @@ PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -872,7 +874,7 @@ PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -885,7 +887,7 @@ PTXGEN_DEVICE bool setp_ge(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ge_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -908,9 +910,9 @@ PTXGEN_DEVICE bool setp_ge_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_lo(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -921,7 +923,7 @@ PTXGEN_DEVICE bool setp_lo(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -932,7 +934,7 @@ PTXGEN_DEVICE bool setp_lo(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -944,7 +946,7 @@ PTXGEN_DEVICE bool setp_lo(AType a, BType b) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
   }
 }
@@ -958,9 +960,9 @@ PTXGEN_DEVICE bool setp_lo(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ls(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -971,7 +973,7 @@ PTXGEN_DEVICE bool setp_ls(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -982,7 +984,7 @@ PTXGEN_DEVICE bool setp_ls(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -994,7 +996,7 @@ PTXGEN_DEVICE bool setp_ls(AType a, BType b) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
   }
 }
@@ -1008,9 +1010,9 @@ PTXGEN_DEVICE bool setp_ls(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_hi(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1021,7 +1023,7 @@ PTXGEN_DEVICE bool setp_hi(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1032,7 +1034,7 @@ PTXGEN_DEVICE bool setp_hi(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1044,7 +1046,7 @@ PTXGEN_DEVICE bool setp_hi(AType a, BType b) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
   }
 }
@@ -1058,9 +1060,9 @@ PTXGEN_DEVICE bool setp_hi(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_hs(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1071,7 +1073,7 @@ PTXGEN_DEVICE bool setp_hs(AType a, BType b) {
       : "=r"(p)
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1082,7 +1084,7 @@ PTXGEN_DEVICE bool setp_hs(AType a, BType b) {
       : "=r"(p)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1094,7 +1096,7 @@ PTXGEN_DEVICE bool setp_hs(AType a, BType b) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is u16, u32 or u64; b is u16, u32 or u64); see `ptxgen show setp`");
   }
 }
@@ -1108,9 +1110,9 @@ PTXGEN_DEVICE bool setp_hs(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1121,7 +1123,7 @@ PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1133,7 +1135,7 @@ PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -1146,7 +1148,7 @@ PTXGEN_DEVICE bool setp_equ(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_equ_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -1169,9 +1171,9 @@ PTXGEN_DEVICE bool setp_equ_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1182,7 +1184,7 @@ PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1194,7 +1196,7 @@ PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -1207,7 +1209,7 @@ PTXGEN_DEVICE bool setp_neu(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_neu_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -1230,9 +1232,9 @@ PTXGEN_DEVICE bool setp_neu_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1243,7 +1245,7 @@ PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1255,7 +1257,7 @@ PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -1268,7 +1270,7 @@ PTXGEN_DEVICE bool setp_ltu(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ltu_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -1291,9 +1293,9 @@ PTXGEN_DEVICE bool setp_ltu_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1304,7 +1306,7 @@ PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1316,7 +1318,7 @@ PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -1329,7 +1331,7 @@ PTXGEN_DEVICE bool setp_leu(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_leu_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -1352,9 +1354,9 @@ PTXGEN_DEVICE bool setp_leu_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1365,7 +1367,7 @@ PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1377,7 +1379,7 @@ PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -1390,7 +1392,7 @@ PTXGEN_DEVICE bool setp_gtu(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_gtu_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -1413,9 +1415,9 @@ PTXGEN_DEVICE bool setp_gtu_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1426,7 +1428,7 @@ PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1438,7 +1440,7 @@ PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -1451,7 +1453,7 @@ PTXGEN_DEVICE bool setp_geu(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_geu_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -1474,9 +1476,9 @@ PTXGEN_DEVICE bool setp_geu_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_num(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1487,7 +1489,7 @@ PTXGEN_DEVICE bool setp_num(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1499,7 +1501,7 @@ PTXGEN_DEVICE bool setp_num(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -1512,7 +1514,7 @@ PTXGEN_DEVICE bool setp_num(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_num_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -1535,9 +1537,9 @@ PTXGEN_DEVICE bool setp_num_ftz(float a, float b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1548,7 +1550,7 @@ PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
       : "=r"(p)
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -1560,7 +1562,7 @@ PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show setp`");
   }
 }
@@ -1573,7 +1575,7 @@ PTXGEN_DEVICE bool setp_nan(AType a, BType b) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_nan_ftz(float a, float b) {
   uint32_t p;
   asm(
@@ -1600,7 +1602,7 @@ PTXGEN_DEVICE bool setp_nan_ftz(float a, float b) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1609,7 +1611,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1630,7 +1632,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1651,7 +1653,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1672,7 +1674,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1693,7 +1695,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1714,7 +1716,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1735,7 +1737,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1756,7 +1758,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1777,7 +1779,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
 #endif
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
@@ -1804,7 +1806,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
         : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
@@ -1831,7 +1833,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
         : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     if constexpr (ComparisonHint == dot_comparison::eq)
@@ -1859,7 +1861,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
   }
 }
@@ -1876,7 +1878,8 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -1886,7 +1889,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -1901,7 +1904,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -1916,7 +1919,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -1931,7 +1934,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -1946,7 +1949,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -1961,7 +1964,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -1976,7 +1979,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -1991,7 +1994,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
       : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -2006,7 +2009,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
       : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -2021,7 +2024,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
       : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -2036,7 +2039,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)), "r"(detail::to<uint32_t>(c)),
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     PTXGEN_NEEDS_SPLICING("setp");
     asm(
@@ -2052,7 +2055,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
   }
 }
@@ -2070,7 +2073,8 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2080,7 +2084,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_lo, cmp_ls, cmp_hi, cmp_hs, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
-  if constexpr (detail::is_u16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2099,7 +2103,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2118,7 +2122,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_u64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::lo, dot_comparison::ls, dot_comparison::hi, dot_comparison::hs>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2137,7 +2141,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2156,7 +2160,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2175,7 +2179,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_s64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2194,7 +2198,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2213,7 +2217,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2232,7 +2236,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b16<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2251,7 +2255,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b32<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2270,7 +2274,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(CombinationHint));
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_b64<AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8 && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne>) {
     uint32_t p;
     uint32_t q_reg;
     PTXGEN_NEEDS_SPLICING("setp");
@@ -2290,7 +2294,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
     detail::assign(q, q_reg);
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "setp has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
   }
 }
@@ -2305,7 +2309,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
 /// @param a The left side.
 /// @param b The right side.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2347,7 +2351,7 @@ PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ftz(float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2384,7 +2388,7 @@ PTXGEN_DEVICE bool setp_ftz(float a, float b, bool c, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2424,7 +2428,7 @@ PTXGEN_DEVICE bool setp_ftz(bool& q, float a, float b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2433,7 +2437,7 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", true);
   uint32_t p;
 #if PTXGEN_CAN_SPLICE
@@ -2464,7 +2468,8 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2474,7 +2479,7 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", true);
   uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
@@ -2503,7 +2508,7 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2512,7 +2517,7 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", true);
   uint32_t p;
 #if PTXGEN_CAN_SPLICE
@@ -2543,7 +2548,8 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2553,7 +2559,7 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", true);
   uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
@@ -2582,7 +2588,7 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
 /// @return The comparison's result, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2591,7 +2597,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
-  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", true);
   uint32_t p;
 #if PTXGEN_CAN_SPLICE
@@ -2622,7 +2628,8 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The comparison's result, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2632,7 +2639,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b16<AType, BType>, "setp: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", true);
   uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
@@ -2662,7 +2669,7 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
 /// @return The result for the low halves, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2671,7 +2678,7 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", true);
   uint32_t p;
   uint32_t q_reg;
@@ -2707,7 +2714,8 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The result for the low halves, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2717,7 +2725,7 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", true);
   uint32_t p;
   uint32_t q_reg;
@@ -2751,7 +2759,7 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
 /// @return The result for the low halves, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2760,7 +2768,7 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", true);
   uint32_t p;
   uint32_t q_reg;
@@ -2796,7 +2804,8 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The result for the low halves, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2806,7 +2815,7 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", true);
   uint32_t p;
   uint32_t q_reg;
@@ -2840,7 +2849,7 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
 /// @return The result for the low halves, combined with `c`.
 template <
   class AType, class BType, detail::if_no_tag<BType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2849,7 +2858,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge, dot_comparison::equ, dot_comparison::neu, dot_comparison::ltu, dot_comparison::leu, dot_comparison::gtu, dot_comparison::geu, dot_comparison::num, dot_comparison::nan>,
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
-  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", true);
   uint32_t p;
   uint32_t q_reg;
@@ -2885,7 +2894,8 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
 /// @param b The right side.
 /// @param c What to combine the result with.
 /// @return The result for the low halves, combined with `c`.
-template <class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class AType, class BType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto CombinationHint = detail::hint<dot_combination, Hints::value...>();
@@ -2895,7 +2905,7 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
-  static_assert(detail::is_b32<AType, BType>, "setp: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", true);
   uint32_t p;
   uint32_t q_reg;

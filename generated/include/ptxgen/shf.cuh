@@ -26,9 +26,10 @@ namespace ptxgen {
 /// @param high Bits 32 to 63.
 /// @param amount How many bits.
 /// @return One word of the shifted value.
-template <class LowType, class HighType, bool Host = PTXGEN_HOST_PASS>
+template <class LowType, class HighType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE LowType shf_l_clamp(LowType low, HighType high, uint32_t amount) {
-  static_assert(detail::is_b32<LowType, HighType>, "shf: low and high must be any type of 4 bytes");
+  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4,
+    "shf: low and high must be any type of 4 bytes");
   uint32_t d;
   asm("shf.l.clamp.b32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -45,9 +46,10 @@ PTXGEN_DEVICE LowType shf_l_clamp(LowType low, HighType high, uint32_t amount) {
 /// @param high Bits 32 to 63.
 /// @param amount How many bits.
 /// @return One word of the shifted value.
-template <class LowType, class HighType, bool Host = PTXGEN_HOST_PASS>
+template <class LowType, class HighType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE LowType shf_l_wrap(LowType low, HighType high, uint32_t amount) {
-  static_assert(detail::is_b32<LowType, HighType>, "shf: low and high must be any type of 4 bytes");
+  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4,
+    "shf: low and high must be any type of 4 bytes");
   uint32_t d;
   asm("shf.l.wrap.b32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -64,9 +66,10 @@ PTXGEN_DEVICE LowType shf_l_wrap(LowType low, HighType high, uint32_t amount) {
 /// @param high Bits 32 to 63.
 /// @param amount How many bits.
 /// @return One word of the shifted value.
-template <class LowType, class HighType, bool Host = PTXGEN_HOST_PASS>
+template <class LowType, class HighType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE LowType shf_r_clamp(LowType low, HighType high, uint32_t amount) {
-  static_assert(detail::is_b32<LowType, HighType>, "shf: low and high must be any type of 4 bytes");
+  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4,
+    "shf: low and high must be any type of 4 bytes");
   uint32_t d;
   asm("shf.r.clamp.b32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -83,9 +86,10 @@ PTXGEN_DEVICE LowType shf_r_clamp(LowType low, HighType high, uint32_t amount) {
 /// @param high Bits 32 to 63.
 /// @param amount How many bits.
 /// @return One word of the shifted value.
-template <class LowType, class HighType, bool Host = PTXGEN_HOST_PASS>
+template <class LowType, class HighType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE LowType shf_r_wrap(LowType low, HighType high, uint32_t amount) {
-  static_assert(detail::is_b32<LowType, HighType>, "shf: low and high must be any type of 4 bytes");
+  static_assert(sizeof(LowType) == 4 && sizeof(HighType) == 4,
+    "shf: low and high must be any type of 4 bytes");
   uint32_t d;
   asm("shf.r.wrap.b32 %0, %1, %2, %3;"
     : "=r"(d)

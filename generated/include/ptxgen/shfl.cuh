@@ -4,7 +4,7 @@
 #ifndef PTXGEN_SHFL_CUH
 #define PTXGEN_SHFL_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SHFL_UP (PTXGEN_SM > 0 && PTXGEN_SM < 70)
 #define PTXGEN_HAS_SHFL_DOWN (PTXGEN_SM > 0 && PTXGEN_SM < 70)
@@ -31,9 +31,9 @@ namespace ptxgen {
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_up(ValueType value, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.up.b32", true);
   uint32_t d;
   asm volatile("shfl.up.b32 %0, %1, %2, %3;"
@@ -52,9 +52,9 @@ PTXGEN_DEVICE ValueType shfl_up(ValueType value, uint32_t lane, uint32_t clamp) 
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_up(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.up.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
@@ -79,9 +79,9 @@ PTXGEN_DEVICE ValueType shfl_up(ValueType value, bool& in_range, uint32_t lane, 
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_down(ValueType value, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.down.b32", true);
   uint32_t d;
   asm volatile("shfl.down.b32 %0, %1, %2, %3;"
@@ -100,9 +100,9 @@ PTXGEN_DEVICE ValueType shfl_down(ValueType value, uint32_t lane, uint32_t clamp
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_down(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.down.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
@@ -127,9 +127,9 @@ PTXGEN_DEVICE ValueType shfl_down(ValueType value, bool& in_range, uint32_t lane
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.bfly.b32", true);
   uint32_t d;
   asm volatile("shfl.bfly.b32 %0, %1, %2, %3;"
@@ -148,9 +148,9 @@ PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, uint32_t lane, uint32_t clamp
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.bfly.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
@@ -175,9 +175,9 @@ PTXGEN_DEVICE ValueType shfl_bfly(ValueType value, bool& in_range, uint32_t lane
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_idx(ValueType value, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.idx.b32", true);
   uint32_t d;
   asm volatile("shfl.idx.b32 %0, %1, %2, %3;"
@@ -196,9 +196,9 @@ PTXGEN_DEVICE ValueType shfl_idx(ValueType value, uint32_t lane, uint32_t clamp)
 /// @param lane The source lane, or its distance; only the low 5 bits count.
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_idx(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp) {
-  static_assert(detail::is_b32<ValueType>, "shfl: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_ETC_948DB9("shfl.idx.b32", true);
   uint32_t d;
   uint32_t in_range_reg;

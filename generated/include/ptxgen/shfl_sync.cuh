@@ -9,7 +9,7 @@
 #ifndef PTXGEN_SHFL_SYNC_CUH
 #define PTXGEN_SHFL_SYNC_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SHFL_SYNC_UP (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 #define PTXGEN_HAS_SHFL_SYNC_DOWN (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
@@ -37,9 +37,9 @@ namespace ptxgen {
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_up(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", true);
   uint32_t d;
   asm volatile("shfl.sync.up.b32 %0, %1, %2, %3, %4;"
@@ -59,10 +59,10 @@ PTXGEN_DEVICE ValueType shfl_sync_up(ValueType value, uint32_t lane, uint32_t cl
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_up(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.up.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
@@ -88,9 +88,9 @@ PTXGEN_DEVICE ValueType shfl_sync_up(
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_down(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", true);
   uint32_t d;
   asm volatile("shfl.sync.down.b32 %0, %1, %2, %3, %4;"
@@ -110,10 +110,10 @@ PTXGEN_DEVICE ValueType shfl_sync_down(ValueType value, uint32_t lane, uint32_t 
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_down(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.down.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
@@ -139,9 +139,9 @@ PTXGEN_DEVICE ValueType shfl_sync_down(
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", true);
   uint32_t d;
   asm volatile("shfl.sync.bfly.b32 %0, %1, %2, %3, %4;"
@@ -161,10 +161,10 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(ValueType value, uint32_t lane, uint32_t 
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_bfly(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.bfly.b32", true);
   uint32_t d;
   uint32_t in_range_reg;
@@ -190,9 +190,9 @@ PTXGEN_DEVICE ValueType shfl_sync_bfly(
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_idx(ValueType value, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", true);
   uint32_t d;
   asm volatile("shfl.sync.idx.b32 %0, %1, %2, %3, %4;"
@@ -212,10 +212,10 @@ PTXGEN_DEVICE ValueType shfl_sync_idx(ValueType value, uint32_t lane, uint32_t c
 /// @param clamp The lane bound in bits 0 to 4, and the segment mask in bits 8 to 12.
 /// @param members The lanes that take part, the caller among them.
 /// @return The source lane's value.
-template <class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE ValueType shfl_sync_idx(
   ValueType value, bool& in_range, uint32_t lane, uint32_t clamp, uint32_t members) {
-  static_assert(detail::is_b32<ValueType>, "shfl.sync: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "shfl.sync: value must be any type of 4 bytes");
   PTXGEN_NEEDS_SM35_PTX600("shfl.sync.idx.b32", true);
   uint32_t d;
   uint32_t in_range_reg;

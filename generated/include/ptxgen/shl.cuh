@@ -21,22 +21,22 @@ namespace ptxgen {
 /// @param a The value to shift.
 /// @param amount How many bits. Unlike in C++, the type's width or more is legal, and gives 0.
 /// @return The shifted value.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType shl(AType a, uint32_t amount) {
-  if constexpr (detail::is_b16<AType>) {
+  if constexpr (sizeof(AType) == 2) {
     uint16_t d;
     asm("shl.b16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "r"(amount));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b32<AType>) {
+  } else if constexpr (sizeof(AType) == 4) {
     uint32_t d;
     asm("shl.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(amount));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b64<AType>) {
+  } else if constexpr (sizeof(AType) == 8) {
     uint64_t d;
     asm("shl.b64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "r"(amount));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "shl has no form with these operand types (a is any type of 2, 4 or 8 bytes); see `ptxgen show shl`");
   }
 }

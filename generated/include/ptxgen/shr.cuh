@@ -24,34 +24,34 @@ namespace ptxgen {
 /// @param a The value to shift.
 /// @param amount How many bits. Unlike in C++, the type's width or more is legal, and shifts everything out.
 /// @return The shifted value.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType shr(AType a, uint32_t amount) {
-  if constexpr (detail::is_s16<AType>) {
+  if constexpr (detail::is<'s', 16, AType>) {
     uint16_t d;
     asm("shr.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "r"(amount));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType>) {
+  } else if constexpr (detail::is<'s', 32, AType>) {
     uint32_t d;
     asm("shr.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(amount));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType>) {
+  } else if constexpr (detail::is<'s', 64, AType>) {
     uint64_t d;
     asm("shr.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "r"(amount));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b16<AType>) {
+  } else if constexpr (sizeof(AType) == 2) {
     uint16_t d;
     asm("shr.b16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "r"(amount));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b32<AType>) {
+  } else if constexpr (sizeof(AType) == 4) {
     uint32_t d;
     asm("shr.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(amount));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b64<AType>) {
+  } else if constexpr (sizeof(AType) == 8) {
     uint64_t d;
     asm("shr.b64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "r"(amount));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "shr has no form with these operand types (a is s16, s32, s64 or any type of 2, 4 or 8 bytes); see `ptxgen show shr`");
   }
 }
@@ -64,7 +64,7 @@ PTXGEN_DEVICE AType shr(AType a, uint32_t amount) {
 /// @param a The value to shift.
 /// @param amount How many bits. Unlike in C++, the type's width or more is legal, and shifts everything out.
 /// @return The shifted value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t shr_u16(uint16_t a, uint32_t amount) {
   uint16_t d;
   asm("shr.u16 %0, %1, %2;" : "=h"(d) : "h"(a), "r"(amount));
@@ -79,7 +79,7 @@ PTXGEN_DEVICE uint16_t shr_u16(uint16_t a, uint32_t amount) {
 /// @param a The value to shift.
 /// @param amount How many bits. Unlike in C++, the type's width or more is legal, and shifts everything out.
 /// @return The shifted value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t shr_u32(uint32_t a, uint32_t amount) {
   uint32_t d;
   asm("shr.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(amount));
@@ -94,7 +94,7 @@ PTXGEN_DEVICE uint32_t shr_u32(uint32_t a, uint32_t amount) {
 /// @param a The value to shift.
 /// @param amount How many bits. Unlike in C++, the type's width or more is legal, and shifts everything out.
 /// @return The shifted value.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t shr_u64(uint64_t a, uint32_t amount) {
   uint64_t d;
   asm("shr.u64 %0, %1, %2;" : "=l"(d) : "l"(a), "r"(amount));

@@ -29,9 +29,9 @@ namespace ptxgen {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b16_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b16<AType, BType>, "slct: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "slct: a and b must be any type of 2 bytes");
   uint16_t d;
   asm("slct.b16.s32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -48,9 +48,9 @@ PTXGEN_DEVICE AType slct_b16_s32(AType a, BType b, int32_t c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b16_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "slct: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "slct: a and b must be any type of 2 bytes");
   uint16_t d;
   asm("slct.b16.f32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -67,9 +67,9 @@ PTXGEN_DEVICE AType slct_b16_f32(AType a, BType b, float c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b32_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b32<AType, BType>, "slct: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "slct: a and b must be any type of 4 bytes");
   uint32_t d;
   asm("slct.b32.s32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -86,9 +86,9 @@ PTXGEN_DEVICE AType slct_b32_s32(AType a, BType b, int32_t c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b32_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b32<AType, BType>, "slct: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "slct: a and b must be any type of 4 bytes");
   uint32_t d;
   asm("slct.b32.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -105,9 +105,9 @@ PTXGEN_DEVICE AType slct_b32_f32(AType a, BType b, float c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b64_s32(AType a, BType b, int32_t c) {
-  static_assert(detail::is_b64<AType, BType>, "slct: a and b must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   uint64_t d;
   asm("slct.b64.s32 %0, %1, %2, %3;"
     : "=l"(d)
@@ -124,9 +124,9 @@ PTXGEN_DEVICE AType slct_b64_s32(AType a, BType b, int32_t c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b64_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b64<AType, BType>, "slct: a and b must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   uint64_t d;
   asm("slct.b64.f32 %0, %1, %2, %3;"
     : "=l"(d)
@@ -143,9 +143,9 @@ PTXGEN_DEVICE AType slct_b64_f32(AType a, BType b, float c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_ftz_b16_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b16<AType, BType>, "slct: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "slct: a and b must be any type of 2 bytes");
   uint16_t d;
   asm("slct.ftz.b16.f32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -162,9 +162,9 @@ PTXGEN_DEVICE AType slct_ftz_b16_f32(AType a, BType b, float c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_ftz_b32_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b32<AType, BType>, "slct: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "slct: a and b must be any type of 4 bytes");
   uint32_t d;
   asm("slct.ftz.b32.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -181,9 +181,9 @@ PTXGEN_DEVICE AType slct_ftz_b32_f32(AType a, BType b, float c) {
 /// @param b The value for a negative `c` or NaN.
 /// @param c The value whose sign decides.
 /// @return The chosen value.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_ftz_b64_f32(AType a, BType b, float c) {
-  static_assert(detail::is_b64<AType, BType>, "slct: a and b must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
   uint64_t d;
   asm("slct.ftz.b64.f32 %0, %1, %2, %3;"
     : "=l"(d)

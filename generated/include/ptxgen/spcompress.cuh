@@ -10,8 +10,8 @@
 #ifndef PTXGEN_SPCOMPRESS_CUH
 #define PTXGEN_SPCOMPRESS_CUH
 
-#include "detail/core.cuh"
 #include "detail/lists.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SPCOMPRESS_B8_B2_SP_2_4 (PTXGEN_SM_107A)
 #define PTXGEN_HAS_SPCOMPRESS_B8_B4_SP_2_4 (PTXGEN_SM_107A)
@@ -29,6 +29,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+
 /// Keeps two of every four packed values, and reports their positions.
 ///
 ///     spcompress.b8.b2.sp::2:4.<num> indices, kept, dense, descriptor;
@@ -40,11 +42,12 @@ namespace ptxgen {
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
 template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount, bool Host = PTXGEN_HOST_PASS>
+  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
-  static_assert(detail::is_b32<KeptType, DenseType>,
+  static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
     "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b2.sp::2:4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
@@ -120,7 +123,7 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
       : PTXGEN_EACH_128("r", dense_reg.r), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
   }
 }
@@ -136,11 +139,12 @@ PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
 template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount, bool Host = PTXGEN_HOST_PASS>
+  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
-  static_assert(detail::is_b32<KeptType, DenseType>,
+  static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
     "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b8.b4.sp::2:4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
@@ -218,7 +222,7 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
       : PTXGEN_EACH_128("r", dense_reg.r), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spcompress has no form with these operand types (indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
   }
 }
@@ -234,11 +238,12 @@ PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
 template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount, bool Host = PTXGEN_HOST_PASS>
+  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
-  static_assert(detail::is_b32<KeptType, DenseType>,
+  static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
     "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b2.sp::2:4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
@@ -313,7 +318,7 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
       : PTXGEN_EACH_128("r", dense_reg.r), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spcompress has no form with these operand types (indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
   }
 }
@@ -329,11 +334,12 @@ PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(
 /// @param dense The values, packed.
 /// @param descriptor The criterion and the format.
 template <
-  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount, bool Host = PTXGEN_HOST_PASS>
+  int IndicesCount, class KeptType, int KeptCount, class DenseType, int DenseCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
   uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
   uint32_t descriptor) {
-  static_assert(detail::is_b32<KeptType, DenseType>,
+  static_assert(sizeof(KeptType) == 4 && sizeof(DenseType) == 4,
     "spcompress: kept and dense must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spcompress.b16.b4.sp::2:4", true);
   if constexpr (IndicesCount == 1 && KeptCount == 1 && DenseCount == 2) {
@@ -409,10 +415,17 @@ PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(
       : PTXGEN_EACH_128("r", dense_reg.r), "r"(descriptor));
     detail::assign(kept, kept_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spcompress has no form with these operand types (indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements; dense has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show spcompress`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spcompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spcompress", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -9,8 +9,8 @@
 #ifndef PTXGEN_SPDECOMPRESS_CUH
 #define PTXGEN_SPDECOMPRESS_CUH
 
-#include "detail/core.cuh"
 #include "detail/lists.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_1_4 (PTXGEN_SM_107A)
 #define PTXGEN_HAS_SPDECOMPRESS_B8_B2_SP_2_4 (PTXGEN_SM_107A)
@@ -46,6 +46,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
+
 /// Spreads packed sparse values to their positions, with zeros between them.
 ///
 ///     spdecompress.b8.b2.sp::1:4.<num> dense, indices, kept;
@@ -56,10 +58,11 @@ namespace ptxgen {
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
@@ -114,7 +117,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -129,10 +132,11 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::2:4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
@@ -191,7 +195,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -206,10 +210,11 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b2.sp::1:2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
@@ -257,7 +262,7 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -272,10 +277,11 @@ PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
@@ -333,7 +339,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -348,10 +354,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
@@ -409,7 +416,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -424,10 +431,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
@@ -477,7 +485,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
         "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4 or 8 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -492,10 +500,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:4", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
@@ -556,7 +565,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
       : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -571,10 +580,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
@@ -636,7 +646,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
       : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -651,10 +661,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::2:16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
@@ -705,7 +716,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -720,10 +731,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:8", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
@@ -790,7 +802,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
       : PTXGEN_EACH_32("r", indices), PTXGEN_EACH_64("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8, 16 or 32 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -805,10 +817,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::4:16", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
@@ -863,7 +876,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
       : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -878,10 +891,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b8.b4.sp::1:2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
@@ -932,7 +946,7 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16 or 32 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -947,10 +961,11 @@ PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
@@ -1008,7 +1023,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -1023,10 +1038,11 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::1:4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
@@ -1084,7 +1100,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -1099,10 +1115,11 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b2.sp::2:4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
@@ -1166,7 +1183,7 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_64("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -1181,10 +1198,11 @@ PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:2", true);
   if constexpr (DenseCount == 1 && IndicesCount == 1 && KeptCount == 1) {
@@ -1243,7 +1261,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 1, 2, 4, 8, 16, 32 or 64 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -1258,10 +1276,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
@@ -1320,7 +1339,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -1335,10 +1354,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
@@ -1386,7 +1406,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -1401,10 +1421,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::1:16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
@@ -1445,7 +1466,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
         "r"(kept_reg.r[3]), "r"(kept_reg.r[4]), "r"(kept_reg.r[5]), "r"(kept_reg.r[6]), "r"(kept_reg.r[7]));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1 or 2 elements; kept has 1, 2, 4 or 8 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -1460,10 +1481,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:4", true);
   if constexpr (DenseCount == 2 && IndicesCount == 1 && KeptCount == 1) {
@@ -1527,7 +1549,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
       : PTXGEN_EACH_16("r", indices), PTXGEN_EACH_64("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 2, 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4, 8 or 16 elements; kept has 1, 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -1542,10 +1564,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:8", true);
   if constexpr (DenseCount == 4 && IndicesCount == 1 && KeptCount == 1) {
@@ -1597,7 +1620,7 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
         "r"(indices[6]), "r"(indices[7]), PTXGEN_EACH_32("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 4, 8, 16, 32, 64 or 128 elements; indices has 1, 2, 4 or 8 elements; kept has 1, 2, 4, 8, 16 or 32 elements); see `ptxgen show spdecompress`");
   }
 }
@@ -1612,10 +1635,11 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(
 /// @param indices Each value's position in its group, packed.
 /// @param kept The values, packed.
 template <
-  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+  class DenseType, int DenseCount, int IndicesCount, class KeptType, int KeptCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
   DenseType (&dense)[DenseCount], const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]) {
-  static_assert(detail::is_b32<DenseType, KeptType>,
+  static_assert(sizeof(DenseType) == 4 && sizeof(KeptType) == 4,
     "spdecompress: dense and kept must be any type of 4 bytes");
   PTXGEN_NEEDS_SM107A_PTX940("spdecompress.b16.b4.sp::2:16", true);
   if constexpr (DenseCount == 8 && IndicesCount == 1 && KeptCount == 1) {
@@ -1656,10 +1680,35 @@ PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(
       : "r"(indices[0]), "r"(indices[1]), "r"(indices[2]), "r"(indices[3]), PTXGEN_EACH_16("r", kept_reg.r));
     detail::assign(dense, dense_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "spdecompress has no form with these operand types (dense has 8, 16, 32, 64 or 128 elements; indices has 1, 2 or 4 elements; kept has 1, 2, 4, 8 or 16 elements); see `ptxgen show spdecompress`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b2_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_8(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_16(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_8(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_2_16(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_8(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_4_16(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b8_b4_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b2_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_2(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_8(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_1_16(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_4(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_8(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void spdecompress_b16_b4_sp_2_16(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("spdecompress", true); }
+#endif
 
 } // namespace ptxgen
 #endif

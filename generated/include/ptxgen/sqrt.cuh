@@ -28,7 +28,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_approx(float a) {
   float d;
   asm("sqrt.approx.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -42,7 +42,7 @@ PTXGEN_DEVICE float sqrt_approx(float a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_approx_ftz(float a) {
   float d;
   asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -57,18 +57,18 @@ PTXGEN_DEVICE float sqrt_approx_ftz(float a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sqrt_rn(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("sqrt.rn.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("sqrt.rn.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sqrt has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
   }
 }
@@ -80,7 +80,7 @@ PTXGEN_DEVICE AType sqrt_rn(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_rn_ftz(float a) {
   float d;
   asm("sqrt.rn.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -95,18 +95,18 @@ PTXGEN_DEVICE float sqrt_rn_ftz(float a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sqrt_rz(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("sqrt.rz.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("sqrt.rz.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sqrt has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
   }
 }
@@ -118,7 +118,7 @@ PTXGEN_DEVICE AType sqrt_rz(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_rz_ftz(float a) {
   float d;
   asm("sqrt.rz.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -133,18 +133,18 @@ PTXGEN_DEVICE float sqrt_rz_ftz(float a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sqrt_rm(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("sqrt.rm.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("sqrt.rm.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sqrt has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
   }
 }
@@ -156,7 +156,7 @@ PTXGEN_DEVICE AType sqrt_rm(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_rm_ftz(float a) {
   float d;
   asm("sqrt.rm.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));
@@ -171,18 +171,18 @@ PTXGEN_DEVICE float sqrt_rm_ftz(float a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sqrt_rp(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     float d;
     asm("sqrt.rp.f32 %0, %1;" : "=f"(d) : "f"(detail::to<float>(a)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     double d;
     asm("sqrt.rp.f64 %0, %1;" : "=d"(d) : "d"(detail::to<double>(a)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sqrt has no form with these operand types (a is f32 or f64); see `ptxgen show sqrt`");
   }
 }
@@ -194,7 +194,7 @@ PTXGEN_DEVICE AType sqrt_rp(AType a) {
 /// Needs any target.
 /// @param a The value; with `.ftz`, a subnormal counts as zero.
 /// @return The root.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sqrt_rp_ftz(float a) {
   float d;
   asm("sqrt.rp.ftz.f32 %0, %1;" : "=f"(d) : "f"(a));

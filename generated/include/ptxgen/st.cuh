@@ -12,7 +12,14 @@
 #ifndef PTXGEN_ST_CUH
 #define PTXGEN_ST_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
+#include "detail/tags/L1.cuh"
+#include "detail/tags/L2.cuh"
+#include "detail/tags/cop.cuh"
 
 #define PTXGEN_HAS_ST (PTXGEN_SM > 0)
 #define PTXGEN_HAS_ST_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
@@ -147,8 +154,8 @@ namespace ptxgen {
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -165,7 +172,7 @@ PTXGEN_DEVICE void st(
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
   PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -183,7 +190,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b16 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
@@ -196,7 +203,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b32 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
@@ -209,7 +216,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3%4%5%6.b64 [%0], %1;", 2, Sem, Scope, Space, CopHint, L1Hint)
@@ -222,7 +229,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     PTXGEN_NEEDS_SM70_PTX830("st with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
@@ -243,7 +250,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -261,7 +268,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b16 [%0], %1;", 2, Sem, Scope, CopHint)
@@ -274,7 +281,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b32 [%0], %1;", 2, Sem, Scope, CopHint)
@@ -287,7 +294,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared%4.b64 [%0], %1;", 2, Sem, Scope, CopHint)
@@ -300,7 +307,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     PTXGEN_NEEDS_SM70_PTX830("st with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
@@ -321,7 +328,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -339,7 +346,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b16 [%0], %1;", 2, Sem, Scope, CopHint)
@@ -352,7 +359,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b32 [%0], %1;", 2, Sem, Scope, CopHint)
@@ -365,7 +372,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2%3.shared::cluster%4.b64 [%0], %1;", 2, Sem, Scope, CopHint)
@@ -378,7 +385,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX830("st with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX840("st with sem_relaxed or sem_release and scope_sys and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::sys && CopHint == dot_cop::none);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -398,7 +405,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     PTXGEN_NEEDS_SM100_PTX880("st with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
@@ -409,7 +416,7 @@ PTXGEN_DEVICE void st(
         "l"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -426,7 +433,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_69D11BF8("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b16 [%0], %1;", 2, Sem, CopHint)
@@ -438,7 +445,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_69D11BF8("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b32 [%0], %1;", 2, Sem, CopHint)
@@ -450,7 +457,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_69D11BF8("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%2.local%3.b64 [%0], %1;", 2, Sem, CopHint)
@@ -462,7 +469,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_69D11BF8("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM70_PTX830("st with these arguments", true);
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -483,7 +490,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
@@ -509,8 +516,8 @@ PTXGEN_DEVICE void st(
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType,
-  int ValueCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -527,7 +534,7 @@ PTXGEN_DEVICE void st(
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX600("st with sem_relaxed or sem_release", detail::in<Sem, dot_sem::relaxed, dot_sem::release>);
   PTXGEN_NEEDS_SM70_PTX740("st with L1_evict_normal, L1_evict_unchanged, L1_evict_first, L1_evict_last or L1_no_allocate", L1Hint != dot_L1::none);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -547,7 +554,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -561,7 +568,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -575,7 +582,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -589,7 +596,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -612,7 +619,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -627,7 +634,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -642,7 +649,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_CD18D65D("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -662,7 +669,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -676,7 +683,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -690,7 +697,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -704,7 +711,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -726,7 +733,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -740,7 +747,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::shared && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -754,7 +761,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -774,7 +781,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -788,7 +795,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -802,7 +809,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -816,7 +823,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -838,7 +845,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -852,7 +859,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with these arguments", true);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -866,7 +873,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_0919D965("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     PTXGEN_NEEDS_SM100_PTX880("st with these arguments", true);
     auto value_reg = detail::each_to<uint64_t>(value);
@@ -877,7 +884,7 @@ PTXGEN_DEVICE void st(
         "l"(value_reg.r[3]), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint),
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && detail::in<Space, dot_space::none, dot_space::global> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope != dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::volatile_ && Scope == dot_scope::none && CopHint == dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none))) {
     PTXGEN_NEEDS_SM90_PTX780("st with sem_relaxed or sem_release and scope_cluster and no cop", detail::in<Sem, dot_sem::relaxed, dot_sem::release> && Scope == dot_scope::cluster && CopHint == dot_cop::none);
     PTXGEN_NEEDS_SM100_PTX880("st with these arguments", true);
     auto value_reg = detail::each_to<uint32_t>(value);
@@ -889,7 +896,7 @@ PTXGEN_DEVICE void st(
         PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space), PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint),
         PTXGEN_TEXT(L2Hint)
       : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -909,7 +916,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_69D11BF8("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -923,7 +930,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_69D11BF8("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -937,7 +944,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_69D11BF8("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -951,7 +958,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_69D11BF8("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -973,7 +980,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_69D11BF8("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -987,7 +994,7 @@ PTXGEN_DEVICE void st(
     PTXGEN_FORMS_69D11BF8("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Scope == dot_scope::none && Space == dot_space::local && L1Hint == dot_L1::none && L2Hint == dot_L2::none && ((Sem == dot_sem::none) || (Sem == dot_sem::volatile_ && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM35_PTX910("st with sem_volatile and no cop", Sem == dot_sem::volatile_ && CopHint == dot_cop::none);
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -1002,7 +1009,7 @@ PTXGEN_DEVICE void st(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
   }
 }
@@ -1023,7 +1030,7 @@ PTXGEN_DEVICE void st(
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
   return ::ptxgen::st(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
@@ -1048,7 +1055,7 @@ PTXGEN_DEVICE void st(AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
@@ -1070,8 +1077,8 @@ PTXGEN_DEVICE void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
   return ::ptxgen::st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
@@ -1095,8 +1102,8 @@ PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> val
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
@@ -1112,7 +1119,7 @@ PTXGEN_DEVICE void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[Val
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
@@ -1131,7 +1138,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, detail::pointee<AddrPtr> value, 
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
@@ -1147,8 +1154,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCo
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
@@ -1167,8 +1174,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, detail::pointee<
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_space Space, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_space Space, class ValueType, int ValueCount, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<dot_scope::none>{}, space_t<Space>{}, addr, value, Hints{}...);
 }
@@ -1191,7 +1198,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType 
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
@@ -1217,7 +1224,7 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<
 /// @param value What to write.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...) {
   return ::ptxgen::st(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value, Hints{}...);
 }
@@ -1240,8 +1247,8 @@ PTXGEN_DEVICE void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType 
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy,
   Hints...) {
@@ -1258,7 +1265,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", true);
   PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -1275,7 +1282,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b16 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -1287,7 +1294,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b32 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -1299,7 +1306,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%3%4%5%6%7.L2::cache_hint.b64 [%0], %1, %2;", 3, Sem, Scope, Space, CopHint, L1Hint)
       :
@@ -1311,7 +1318,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM80_PTX830("st.L2::cache_hint with these arguments", true);
     PTXGEN_NEEDS_SM80_PTX840("st.L2::cache_hint with sem_relaxed or sem_release and scope_sys and no cop", Sem != dot_sem::none && Scope == dot_scope::sys && CopHint == dot_cop::none);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
@@ -1331,7 +1338,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>> && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     PTXGEN_NEEDS_SPLICING("st");
@@ -1342,7 +1349,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show st`");
   }
 }
@@ -1368,8 +1375,8 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType,
-  int ValueCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType, int ValueCount, class... Hints,
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
   Hints...) {
@@ -1386,7 +1393,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("st.L2::cache_hint", true);
   PTXGEN_NEEDS_SM90_PTX780("st.L2::cache_hint with scope_cluster", Scope == dot_scope::cluster);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1405,7 +1412,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b16 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint, L1Hint)
@@ -1418,7 +1425,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b32 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint, L1Hint)
@@ -1431,7 +1438,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%4%5%6%7%8.L2::cache_hint.v2.b64 [%0], {%1, %2}, %3;", 4, Sem, Scope, Space, CopHint, L1Hint)
@@ -1444,7 +1451,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1466,7 +1473,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10.L2::cache_hint.v4.b16 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint)
@@ -1480,7 +1487,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && L2Hint == dot_L2::none && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st%6%7%8%9%10.L2::cache_hint.v4.b32 [%0], {%1, %2, %3, %4}, %5;", 6, Sem, Scope, Space, CopHint, L1Hint)
@@ -1494,7 +1501,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
     PTXGEN_FORMS_D9C14E64("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", true);
     auto value_reg = detail::each_to<uint64_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
@@ -1504,7 +1511,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
         "l"(value_reg.r[3]), "l"(policy), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope), PTXGEN_TEXT(Space),
         PTXGEN_TEXT(CopHint), PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 8 && ((Sem == dot_sem::none && Scope == dot_scope::none && CopHint == dot_cop::none) || (Sem == dot_sem::none && Scope == dot_scope::none && CopHint != dot_cop::none && L1Hint == dot_L1::none && L2Hint == dot_L2::none) || (Sem != dot_sem::none && Scope != dot_scope::none && CopHint == dot_cop::none))) {
     PTXGEN_NEEDS_SM100_PTX880("st.L2::cache_hint with these arguments", true);
     auto value_reg = detail::each_to<uint32_t>(value);
     PTXGEN_NEEDS_SPLICING("st");
@@ -1516,7 +1523,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
         PTXGEN_TEXT(L1Hint), PTXGEN_TEXT(L2Hint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show st`");
   }
 }
@@ -1538,7 +1545,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
   return ::ptxgen::st_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
@@ -1564,7 +1571,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, detail::pointee<AddrPtr> value
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
   return ::ptxgen::st_L2_cache_hint(
     sem_t<dot_sem::none>{}, scope_t<dot_scope::none>{}, space_t<dot_space::none>{}, addr, value, policy, Hints{}...);
@@ -1586,8 +1593,8 @@ PTXGEN_DEVICE void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[Value
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
   return ::ptxgen::st_L2_cache_hint(
@@ -1613,8 +1620,8 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValueType, int ValueCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, dot_space Space, class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L2_cache_hint(
   space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
   return ::ptxgen::st_L2_cache_hint(
@@ -1640,7 +1647,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy, Hints...) {
   return ::ptxgen::st_L2_cache_hint(
@@ -1669,7 +1676,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 /// @param policy A cache policy from `createpolicy`.
 template <
   class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L2_cache_hint(
   sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy, Hints...) {
   return ::ptxgen::st_L2_cache_hint(
@@ -1685,12 +1692,12 @@ PTXGEN_DEVICE void st_L2_cache_hint(
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_first", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
       ".reg .b8 value_;\n\t"
@@ -1700,22 +1707,22 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_first.b16 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_first.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_first.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_first with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
@@ -1727,7 +1734,7 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
       : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_first.v4.b64 [%0], {%1, %2, %3, %4};"
@@ -1736,7 +1743,7 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
         "l"(value_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
@@ -1751,13 +1758,13 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_first.L2::cache_hint", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
       ".reg .b8 value_;\n\t"
@@ -1767,22 +1774,22 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_first.L2::cache_hint.b16 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_first.L2::cache_hint.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_first.L2::cache_hint.b64 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_first.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
@@ -1794,7 +1801,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_first.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_first.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
@@ -1803,7 +1810,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
         "l"(value_reg.r[3]), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
@@ -1817,12 +1824,12 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::evict_last", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
       ".reg .b8 value_;\n\t"
@@ -1832,22 +1839,22 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_last.b16 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_last.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_last.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX830("st.global.L1::evict_last with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
@@ -1859,7 +1866,7 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
       : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_last.v4.b64 [%0], {%1, %2, %3, %4};"
@@ -1868,7 +1875,7 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
         "l"(value_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
@@ -1883,13 +1890,13 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::evict_last.L2::cache_hint", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
       ".reg .b8 value_;\n\t"
@@ -1899,22 +1906,22 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_last.L2::cache_hint.b16 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_last.L2::cache_hint.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::evict_last.L2::cache_hint.b64 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("st.global.L1::evict_last.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
@@ -1926,7 +1933,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("st.global.L1::evict_last.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::evict_last.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
@@ -1935,7 +1942,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
         "l"(value_reg.r[3]), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
@@ -1949,12 +1956,12 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
 /// Needs sm_70 or later with PTX 7.4.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX740("st.global.L1::no_allocate", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
       ".reg .b8 value_;\n\t"
@@ -1964,22 +1971,22 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::no_allocate.b16 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::no_allocate.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::no_allocate.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX830("st.global.L1::no_allocate with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
@@ -1991,7 +1998,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1])
       : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::no_allocate.v4.b64 [%0], {%1, %2, %3, %4};"
@@ -2000,7 +2007,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
         "l"(value_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
@@ -2015,13 +2022,13 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
 /// @param policy A cache policy from `createpolicy`.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
   space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, uint64_t policy) {
   static_assert(Space == dot_space::global, "st takes space_global here");
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX740("st.global.L1::no_allocate.L2::cache_hint", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
     asm volatile(
       "{\n\t"
       ".reg .b8 value_;\n\t"
@@ -2031,22 +2038,22 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::no_allocate.L2::cache_hint.b16 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::no_allocate.L2::cache_hint.b32 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
     asm volatile("st.global.L1::no_allocate.L2::cache_hint.b64 [%0], %1, %2;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM80_PTX830("st.global.L1::no_allocate.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
@@ -2058,7 +2065,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(policy)
       : "memory");
-  } else if constexpr (detail::is_b256<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 256, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM100_PTX880("st.global.L1::no_allocate.L2::cache_hint with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 4>>(value);
     asm volatile("st.global.L1::no_allocate.L2::cache_hint.v4.b64 [%0], {%1, %2, %3, %4}, %5;"
@@ -2067,7 +2074,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
         "l"(value_reg.r[3]), "l"(policy)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
@@ -2081,9 +2088,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
 /// Needs sm_70 or later with PTX 8.2.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(detail::in<Sem, dot_sem::relaxed, dot_sem::release>,
     "st takes sem_relaxed or sem_release here");
@@ -2092,7 +2097,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
   static_assert(detail::is_writable<AddrPtr>, "st writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX820("st.mmio.sys", true);
   PTXGEN_NEEDS_SM75_PTX930("st.mmio.sys with sem_release", Sem == dot_sem::release);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>>) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -2108,7 +2113,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
     PTXGEN_FORMS_E07704B6("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b16 [%0], %1;", 2, Sem, Space)
       :
@@ -2119,7 +2124,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
     PTXGEN_FORMS_E07704B6("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b32 [%0], %1;", 2, Sem, Space)
       :
@@ -2130,7 +2135,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
     PTXGEN_FORMS_E07704B6("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("st.mmio%2.sys%3.b64 [%0], %1;", 2, Sem, Space)
       :
@@ -2141,7 +2146,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
     PTXGEN_FORMS_E07704B6("st")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>>) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>>) {
     PTXGEN_NEEDS_SM70_PTX840("st.mmio.sys with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
 #if PTXGEN_CAN_SPLICE
@@ -2161,7 +2166,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show st`");
   }
 }
@@ -2175,8 +2180,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
 /// Needs sm_70 or later with PTX 8.2.
 /// @param addr Where to write, aligned to the size of the whole store.
 /// @param value What to write.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   return ::ptxgen::st_mmio(sem_t<Sem>{}, scope_t<Scope>{}, space_t<dot_space::none>{}, addr, value);
 }

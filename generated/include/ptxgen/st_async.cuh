@@ -8,7 +8,11 @@
 #ifndef PTXGEN_ST_ASYNC_CUH
 #define PTXGEN_ST_ASYNC_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_ST_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_ST_ASYNC_MMIO (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
@@ -47,28 +51,26 @@ namespace ptxgen {
 /// @param addr Where the value goes, aligned to its whole size.
 /// @param value What to store.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class BarrierPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
     "st.async takes space_cluster or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "st.async: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "st.async writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", true);
-  if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+  if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::cluster) {
     PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
@@ -80,17 +82,17 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       :
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value)), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
@@ -102,17 +104,17 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::none) {
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "r"(detail::to<uint32_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::none) {
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];"
       :
       : "r"(detail::as_cluster(addr)), "l"(detail::to<uint64_t>(value)), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_b128<detail::pointee<AddrPtr>> && Space == dot_space::none) {
+  } else if constexpr (detail::is<'b', 128, detail::pointee<AddrPtr>> && Space == dot_space::none) {
     PTXGEN_NEEDS_SM90_PTX920("st.async.weak.mbarrier::complete_tx::bytes with these arguments", true);
     auto value_reg = detail::to<detail::registers<uint64_t, 2>>(value);
     asm volatile(
@@ -125,7 +127,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st.async has no form with these modifiers and operand types (what addr points to is any type of 4, 8 or 16 bytes); see `ptxgen show st.async`");
   }
 }
@@ -141,67 +143,67 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
 /// @param value What to store.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
 template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  dot_space Space, class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+  class AddrPtr, class BarrierPtr, dot_space Space, class ValueType, int ValueCount,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
   static_assert(detail::in<Space, dot_space::none, dot_space::cluster, dot_space::generic>,
     "st.async takes space_cluster or space_generic here");
-  static_assert(detail::is_b64<detail::pointee<BarrierPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarrierPtr>>,
     "st.async: what barrier points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   static_assert(detail::is_writable<BarrierPtr>, "st.async writes through barrier, which points to const");
   PTXGEN_NEEDS_SM90_PTX810("st.async.weak.mbarrier::complete_tx::bytes", true);
-  if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
+  if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
       : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::cluster) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
       : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::generic) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::generic) {
     auto value_reg = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
       : "l"(detail::as_generic(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::generic) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
       : "l"(detail::as_generic(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(value_reg.r[2]),
         "r"(value_reg.r[3]), "l"(detail::as_generic(barrier))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
       :
       : "r"(detail::as_cluster(addr)), "r"(value_reg.r[0]), "r"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::none) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>, ValueType> && ValueCount == 2 && Space == dot_space::none) {
     auto value_reg = detail::each_to<uint64_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.b64 [%0], {%1, %2}, [%3];"
       :
       : "r"(detail::as_cluster(addr)), "l"(value_reg.r[0]), "l"(value_reg.r[1]), "r"(detail::as_cluster(barrier))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::none) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>, ValueType> && ValueCount == 4 && Space == dot_space::none) {
     auto value_reg = detail::each_to<uint32_t>(value);
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
       :
@@ -209,7 +211,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
         "r"(value_reg.r[3]), "r"(detail::as_cluster(barrier))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st.async has no form with these modifiers and operand types (what addr points to is any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show st.async`");
   }
 }
@@ -223,9 +225,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
 /// Needs sm_100 or later with PTX 8.7.
 /// @param addr Where the value goes, aligned to its whole size.
 /// @param value What to store.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_async(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
@@ -235,7 +235,7 @@ PTXGEN_DEVICE void st_async(
     "st.async takes space_global or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("st.async.release", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile(
         "{\n\t"
@@ -256,7 +256,7 @@ PTXGEN_DEVICE void st_async(
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.global.b16 [%0], %1;"
         :
@@ -267,7 +267,7 @@ PTXGEN_DEVICE void st_async(
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.global.b32 [%0], %1;"
         :
@@ -278,7 +278,7 @@ PTXGEN_DEVICE void st_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.global.b64 [%0], %1;"
         :
@@ -289,7 +289,7 @@ PTXGEN_DEVICE void st_async(
         :
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile(
         "{\n\t"
@@ -310,7 +310,7 @@ PTXGEN_DEVICE void st_async(
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.b16 [%0], %1;"
         :
@@ -321,7 +321,7 @@ PTXGEN_DEVICE void st_async(
         :
         : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.b32 [%0], %1;"
         :
@@ -332,7 +332,7 @@ PTXGEN_DEVICE void st_async(
         :
         : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
         : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     if constexpr (Scope == dot_scope::gpu)
       asm volatile("st.async.release.gpu.b64 [%0], %1;"
         :
@@ -344,7 +344,7 @@ PTXGEN_DEVICE void st_async(
         : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
         : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st.async has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
   }
 }
@@ -358,9 +358,7 @@ PTXGEN_DEVICE void st_async(
 /// @param addr Where the value goes, aligned to its whole size.
 /// @param value What to store.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class BarrierPtr, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_async(AddrPtr addr, detail::pointee<AddrPtr> value, BarrierPtr barrier) {
   return ::ptxgen::st_async(space_t<dot_space::none>{}, addr, value, barrier);
 }
@@ -375,12 +373,12 @@ PTXGEN_DEVICE void st_async(AddrPtr addr, detail::pointee<AddrPtr> value, Barrie
 /// @param addr Where the value goes, aligned to its whole size.
 /// @param value What to store.
 /// @param barrier The barrier that is told of the bytes, in the same block as `addr`.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, class BarrierPtr, detail::if_address<BarrierPtr> = 0,
-  class ValueType, int ValueCount, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, class BarrierPtr, class ValueType, int ValueCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier) {
   return ::ptxgen::st_async(space_t<dot_space::none>{}, addr, value, barrier);
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
 /// Begins a release store to global memory, without making the thread wait for its earlier writes.
 ///
@@ -390,9 +388,7 @@ PTXGEN_DEVICE void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], 
 /// Needs sm_100 or later with PTX 8.7.
 /// @param addr Where the value goes, aligned to its whole size.
 /// @param value What to store.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_sem Sem, dot_scope Scope, dot_space Space,
-  bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_async_mmio(
   sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, detail::pointee<AddrPtr> value) {
   static_assert(Sem == dot_sem::release, "st.async takes sem_release here");
@@ -401,7 +397,7 @@ PTXGEN_DEVICE void st_async_mmio(
     "st.async takes space_global or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "st.async writes through addr, which points to const");
   PTXGEN_NEEDS_SM100_PTX870("st.async.mmio.release.sys", true);
-  if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     asm volatile(
       "{\n\t"
       ".reg .b8 value_;\n\t"
@@ -411,22 +407,22 @@ PTXGEN_DEVICE void st_async_mmio(
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     asm volatile("st.async.mmio.release.sys.global.b16 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     asm volatile("st.async.mmio.release.sys.global.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     asm volatile("st.async.mmio.release.sys.global.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     asm volatile(
       "{\n\t"
       ".reg .b8 value_;\n\t"
@@ -436,26 +432,30 @@ PTXGEN_DEVICE void st_async_mmio(
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b16<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 16, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     asm volatile("st.async.mmio.release.sys.b16 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "h"(detail::to<uint16_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b32<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 32, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     asm volatile("st.async.mmio.release.sys.b32 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "r"(detail::to<uint32_t>(value))
       : "memory");
-  } else if constexpr (detail::is_b64<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'b', 64, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     asm volatile("st.async.mmio.release.sys.b64 [%0], %1;"
       :
       : "l"(detail::as_generic(addr)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "st.async has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_async_mmio(Others&&...) { PTXGEN_NEEDS_SM100_PTX870("st.async", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -6,7 +6,10 @@
 #ifndef PTXGEN_ST_BULK_CUH
 #define PTXGEN_ST_BULK_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/constants.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_ST_BULK (PTXGEN_SM >= 100)
 
@@ -21,6 +24,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
 /// Fills a run of shared memory with zeros.
 ///
 ///     st.bulk.weak.shared::cta [addr], size, value;
@@ -29,7 +34,7 @@ namespace ptxgen {
 /// @param addr The first byte, in the calling block's shared memory.
 /// @param size How many bytes, a multiple of 8.
 /// @param value What to write; only 0 exists.
-template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0, bool Host = PTXGEN_HOST_PASS>
+template <int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_bulk(AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::is_writable<AddrPtr>, "st.bulk writes through addr, which points to const");
   static_assert(ValueImm == 0, "st.bulk: value must be 0");
@@ -48,8 +53,7 @@ PTXGEN_DEVICE void st_bulk(AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*
 /// @param addr The first byte, in the calling block's shared memory.
 /// @param size How many bytes, a multiple of 8.
 /// @param value What to write; only 0 exists.
-template <
-  int ValueImm = 0, class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <int ValueImm = 0, class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::shared, dot_space::generic>,
     "st.bulk takes space_shared or space_generic here");
@@ -67,9 +71,13 @@ PTXGEN_DEVICE void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<Va
       : "l"(detail::as_generic(addr)), "l"(size), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>, "st.bulk has no form with these modifiers; see `ptxgen show st.bulk`");
+    static_assert(detail::never<Lazy>, "st.bulk has no form with these modifiers; see `ptxgen show st.bulk`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void st_bulk(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("st.bulk", true); }
+#endif
 
 } // namespace ptxgen
 #endif

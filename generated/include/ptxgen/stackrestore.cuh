@@ -28,15 +28,15 @@ namespace ptxgen {
 ///
 /// Needs sm_52 or later with PTX 7.3.
 /// @param saved What `stacksave` returned in the same function, unchanged.
-template <class SavedType, bool Host = PTXGEN_HOST_PASS>
+template <class SavedType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void stackrestore(SavedType saved) {
   PTXGEN_NEEDS_SM52_PTX730("stackrestore", true);
-  if constexpr (detail::is_u32<SavedType>) {
+  if constexpr (detail::is<'u', 32, SavedType>) {
     asm volatile("stackrestore.u32 %0;" : : "r"(detail::to<uint32_t>(saved)) : "memory");
-  } else if constexpr (detail::is_u64<SavedType>) {
+  } else if constexpr (detail::is<'u', 64, SavedType>) {
     asm volatile("stackrestore.u64 %0;" : : "l"(detail::to<uint64_t>(saved)) : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "stackrestore has no form with these operand types (saved is u32 or u64); see `ptxgen show stackrestore`");
   }
 }

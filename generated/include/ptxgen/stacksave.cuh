@@ -26,7 +26,7 @@ namespace ptxgen {
 ///
 /// Needs sm_52 or later with PTX 7.3.
 /// @return The stack pointer.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t stacksave() {
   PTXGEN_NEEDS_SM52_PTX730("stacksave.u64", true);
   uint64_t d;
@@ -40,7 +40,7 @@ PTXGEN_DEVICE uint64_t stacksave() {
 ///
 /// Needs sm_52 or later with PTX 7.3.
 /// @return The stack pointer.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t stacksave_u32() {
   PTXGEN_NEEDS_SM52_PTX730("stacksave.u32", true);
   uint32_t d;

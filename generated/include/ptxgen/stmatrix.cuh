@@ -7,7 +7,9 @@
 #ifndef PTXGEN_STMATRIX_CUH
 #define PTXGEN_STMATRIX_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_STMATRIX_M8N8 (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_STMATRIX_M8N8_TRANS (PTXGEN_SM >= 90)
@@ -39,13 +41,11 @@ namespace ptxgen {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param row The row that this lane names, aligned to 16 bytes.
 /// @param a This lane's part of each matrix.
-template <
-  class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class AType, int ACount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
     "stmatrix takes space_shared or space_generic here");
-  static_assert(detail::is_b32<AType>, "stmatrix: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "stmatrix: a must be any type of 4 bytes");
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.b16", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
@@ -103,7 +103,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[AC
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "stmatrix has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
   }
 }
@@ -116,7 +116,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[AC
 /// Needs sm_90 or later with PTX 7.8.
 /// @param row The row that this lane names, aligned to 16 bytes.
 /// @param a This lane's part of each matrix.
-template <class RowPtr, detail::if_address<RowPtr> = 0, class AType, int ACount, bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, class AType, int ACount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void stmatrix_m8n8(RowPtr row, const AType (&a)[ACount]) {
   return ::ptxgen::stmatrix_m8n8(space_t<dot_space::none>{}, row, a);
 }
@@ -129,13 +129,11 @@ PTXGEN_DEVICE void stmatrix_m8n8(RowPtr row, const AType (&a)[ACount]) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param row The row that this lane names, aligned to 16 bytes.
 /// @param a This lane's part of each matrix.
-template <
-  class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class AType, int ACount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
     "stmatrix takes space_shared or space_generic here");
-  static_assert(detail::is_b32<AType>, "stmatrix: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "stmatrix: a must be any type of 4 bytes");
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("stmatrix.sync.aligned.m8n8.trans.b16", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
@@ -193,7 +191,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "stmatrix has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
   }
 }
@@ -206,10 +204,12 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (
 /// Needs sm_90 or later with PTX 7.8.
 /// @param row The row that this lane names, aligned to 16 bytes.
 /// @param a This lane's part of each matrix.
-template <class RowPtr, detail::if_address<RowPtr> = 0, class AType, int ACount, bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, class AType, int ACount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void stmatrix_m8n8_trans(RowPtr row, const AType (&a)[ACount]) {
   return ::ptxgen::stmatrix_m8n8_trans(space_t<dot_space::none>{}, row, a);
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 
 /// Transposes and stores 16 by 8 matrices of bytes.
 ///
@@ -219,13 +219,11 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(RowPtr row, const AType (&a)[ACount]) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param row The row that this lane names, aligned to 16 bytes.
 /// @param a This lane's part of each matrix.
-template <
-  class RowPtr, detail::if_address<RowPtr> = 0, dot_space Space, class AType, int ACount,
-  bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, dot_space Space, class AType, int ACount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]) {
   static_assert(detail::in<Space, dot_space::none, dot_space::shared, dot_space::generic>,
     "stmatrix takes space_shared or space_generic here");
-  static_assert(detail::is_b32<AType>, "stmatrix: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "stmatrix: a must be any type of 4 bytes");
   static_assert(detail::is_writable<RowPtr>, "stmatrix writes through row, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("stmatrix.sync.aligned.m16n8.trans.b8", true);
   if constexpr (ACount == 1 && Space == dot_space::shared) {
@@ -283,7 +281,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType 
       : "r"(detail::as_shared(row)), "r"(a_reg.r[0]), "r"(a_reg.r[1]), "r"(a_reg.r[2]), "r"(a_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "stmatrix has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
   }
 }
@@ -296,10 +294,14 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType 
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param row The row that this lane names, aligned to 16 bytes.
 /// @param a This lane's part of each matrix.
-template <class RowPtr, detail::if_address<RowPtr> = 0, class AType, int ACount, bool Host = PTXGEN_HOST_PASS>
+template <class RowPtr, class AType, int ACount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void stmatrix_m16n8_trans(RowPtr row, const AType (&a)[ACount]) {
   return ::ptxgen::stmatrix_m16n8_trans(space_t<dot_space::none>{}, row, a);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void stmatrix_m16n8_trans(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("stmatrix", true); }
+#endif
 
 } // namespace ptxgen
 #endif

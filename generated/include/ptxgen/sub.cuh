@@ -13,7 +13,7 @@
 #ifndef PTXGEN_SUB_CUH
 #define PTXGEN_SUB_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SUB (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUB_U8X4 (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
@@ -215,78 +215,44 @@ namespace ptxgen {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub(AType a, BType b) {
-  if constexpr (detail::is_u16<AType, BType>) {
+  if constexpr (detail::is<'u', 16, AType, BType>) {
     uint16_t d;
     asm("sub.u16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u32<AType, BType>) {
+  } else if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm("sub.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     uint64_t d;
     asm("sub.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s16<AType, BType>) {
+  } else if constexpr (detail::is<'s', 16, AType, BType>) {
     uint16_t d;
     asm("sub.s16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm("sub.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     uint64_t d;
     asm("sub.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("sub.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("sub.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sub has no form with these operand types (a is u16, u32, u64, s16, s32, s64, f32 or f64; b is u16, u32, u64, s16, s32, s64, f32 or f64); see `ptxgen show sub`");
   }
-}
-
-/// Subtracts one value from another.
-///
-///     sub.u8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_u8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.u8x4", true);
-  uint32_t d;
-  asm("sub.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.s8x4", true);
-  uint32_t d;
-  asm("sub.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -298,71 +264,20 @@ PTXGEN_DEVICE AType sub_s8x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_sat(AType a, BType b) {
-  if constexpr (detail::is_s32<AType, BType>) {
+  if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm("sub.sat.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f32<AType, BType>) {
+  } else if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("sub.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sub has no form with these operand types (a is s32 or f32; b is s32 or f32); see `ptxgen show sub`");
   }
-}
-
-/// Subtracts one value from another.
-///
-///     sub.sat.u8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_sat_u8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.sat.u8x4", true);
-  uint32_t d;
-  asm("sub.sat.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.sat.s8x4 d, a, b;
-///
-/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_sat_s8x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
-  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.sat.s8x4", true);
-  uint32_t d;
-  asm("sub.sat.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
-  return detail::to<AType>(d);
-}
-
-/// Subtracts one value from another.
-///
-///     sub.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.f32x2", true);
-  uint64_t d;
-  asm("sub.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -373,28 +288,11 @@ PTXGEN_DEVICE AType sub_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_ftz(float a, float b) {
   float d;
   asm("sub.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Subtracts one value from another.
-///
-///     sub.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.ftz.f32x2", true);
-  uint64_t d;
-  asm("sub.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -405,7 +303,7 @@ PTXGEN_DEVICE AType sub_ftz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_ftz_sat(float a, float b) {
   float d;
   asm("sub.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -421,37 +319,20 @@ PTXGEN_DEVICE float sub_ftz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("sub.rn.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("sub.rn.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
   }
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rn.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_rn_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32x2", true);
-  uint64_t d;
-  asm("sub.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -462,7 +343,7 @@ PTXGEN_DEVICE AType sub_rn_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_sat(float a, float b) {
   float d;
   asm("sub.rn.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -477,28 +358,11 @@ PTXGEN_DEVICE float sub_rn_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_ftz(float a, float b) {
   float d;
   asm("sub.rn.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rn.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_rn_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.ftz.f32x2", true);
-  uint64_t d;
-  asm("sub.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -509,7 +373,7 @@ PTXGEN_DEVICE AType sub_rn_ftz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_ftz_sat(float a, float b) {
   float d;
   asm("sub.rn.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -525,37 +389,20 @@ PTXGEN_DEVICE float sub_rn_ftz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rz(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("sub.rz.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("sub.rz.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
   }
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_rz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32x2", true);
-  uint64_t d;
-  asm("sub.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -566,7 +413,7 @@ PTXGEN_DEVICE AType sub_rz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_sat(float a, float b) {
   float d;
   asm("sub.rz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -581,28 +428,11 @@ PTXGEN_DEVICE float sub_rz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_ftz(float a, float b) {
   float d;
   asm("sub.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rz.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_rz_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.ftz.f32x2", true);
-  uint64_t d;
-  asm("sub.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -613,7 +443,7 @@ PTXGEN_DEVICE AType sub_rz_ftz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_ftz_sat(float a, float b) {
   float d;
   asm("sub.rz.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -629,37 +459,20 @@ PTXGEN_DEVICE float sub_rz_ftz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rm(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("sub.rm.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("sub.rm.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
   }
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rm.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_rm_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32x2", true);
-  uint64_t d;
-  asm("sub.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -670,7 +483,7 @@ PTXGEN_DEVICE AType sub_rm_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_sat(float a, float b) {
   float d;
   asm("sub.rm.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -685,28 +498,11 @@ PTXGEN_DEVICE float sub_rm_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_ftz(float a, float b) {
   float d;
   asm("sub.rm.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rm.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_rm_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.ftz.f32x2", true);
-  uint64_t d;
-  asm("sub.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -717,7 +513,7 @@ PTXGEN_DEVICE AType sub_rm_ftz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_ftz_sat(float a, float b) {
   float d;
   asm("sub.rm.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -733,37 +529,20 @@ PTXGEN_DEVICE float sub_rm_ftz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rp(AType a, BType b) {
-  if constexpr (detail::is_f32<AType, BType>) {
+  if constexpr (detail::is<'f', 32, AType, BType>) {
     float d;
     asm("sub.rp.f32 %0, %1, %2;" : "=f"(d) : "f"(detail::to<float>(a)), "f"(detail::to<float>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_f64<AType, BType>) {
+  } else if constexpr (detail::is<'f', 64, AType, BType>) {
     double d;
     asm("sub.rp.f64 %0, %1, %2;" : "=d"(d) : "d"(detail::to<double>(a)), "d"(detail::to<double>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sub has no form with these operand types (a is f32 or f64; b is f32 or f64); see `ptxgen show sub`");
   }
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rp.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_rp_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32x2", true);
-  uint64_t d;
-  asm("sub.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -774,7 +553,7 @@ PTXGEN_DEVICE AType sub_rp_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_sat(float a, float b) {
   float d;
   asm("sub.rp.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -789,28 +568,11 @@ PTXGEN_DEVICE float sub_rp_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_ftz(float a, float b) {
   float d;
   asm("sub.rp.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
   return d;
-}
-
-/// Subtracts one value from another.
-///
-///     sub.rp.ftz.f32x2 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE AType sub_rp_ftz_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.ftz.f32x2", true);
-  uint64_t d;
-  asm("sub.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<AType>(d);
 }
 
 /// Subtracts one value from another.
@@ -821,7 +583,7 @@ PTXGEN_DEVICE AType sub_rp_ftz_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_ftz_sat(float a, float b) {
   float d;
   asm("sub.rp.ftz.sat.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b));
@@ -836,9 +598,9 @@ PTXGEN_DEVICE float sub_rp_ftz_sat(float a, float b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16", true);
   uint16_t d;
   asm("sub.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -853,9 +615,9 @@ PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16x2", true);
   uint32_t d;
   asm("sub.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -870,9 +632,9 @@ PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16", true);
   uint16_t d;
   asm("sub.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -887,9 +649,9 @@ PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16x2", true);
   uint32_t d;
   asm("sub.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -904,9 +666,9 @@ PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16", true);
   uint16_t d;
   asm("sub.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -921,9 +683,9 @@ PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16x2", true);
   uint32_t d;
   asm("sub.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -938,9 +700,9 @@ PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16", true);
   uint16_t d;
   asm("sub.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -955,9 +717,9 @@ PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16x2", true);
   uint32_t d;
   asm("sub.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -972,9 +734,9 @@ PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16", true);
   uint16_t d;
   asm("sub.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -989,9 +751,9 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16x2", true);
   uint32_t d;
   asm("sub.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1006,9 +768,9 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16", true);
   uint16_t d;
   asm("sub.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1023,9 +785,9 @@ PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16x2", true);
   uint32_t d;
   asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1040,9 +802,9 @@ PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16", true);
   uint16_t d;
   asm("sub.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1057,9 +819,9 @@ PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16x2", true);
   uint32_t d;
   asm("sub.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1074,9 +836,9 @@ PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16", true);
   uint16_t d;
   asm("sub.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1091,9 +853,9 @@ PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16x2", true);
   uint32_t d;
   asm("sub.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1108,9 +870,9 @@ PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16", true);
   uint16_t d;
   asm("sub.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -1125,9 +887,9 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16x2", true);
   uint32_t d;
   asm("sub.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1142,9 +904,9 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
-  static_assert(detail::is_b16<AType, BType>, "sub: a and b must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16", true);
   uint16_t d;
   asm("sub.rn.ftz.sat.f16 %0, %1, %2;"
@@ -1161,555 +923,15 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16x2", true);
   uint32_t d;
   asm("sub.rn.ftz.sat.f16x2 %0, %1, %2;"
     : "=r"(d)
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<AType>(d);
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.f32.f16", true);
-  float d;
-  asm("sub.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.f32.bf16", true);
-  float d;
-  asm("sub.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.f16", true);
-  float d;
-  asm("sub.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.bf16", true);
-  float d;
-  asm("sub.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.f16", true);
-  float d;
-  asm("sub.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.bf16", true);
-  float d;
-  asm("sub.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.f16", true);
-  float d;
-  asm("sub.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.bf16", true);
-  float d;
-  asm("sub.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.f16", true);
-  float d;
-  asm("sub.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.bf16", true);
-  float d;
-  asm("sub.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.f16", true);
-  float d;
-  asm("sub.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.bf16", true);
-  float d;
-  asm("sub.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.f16", true);
-  float d;
-  asm("sub.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.bf16", true);
-  float d;
-  asm("sub.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.f16", true);
-  float d;
-  asm("sub.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.bf16", true);
-  float d;
-  asm("sub.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.f16", true);
-  float d;
-  asm("sub.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.bf16", true);
-  float d;
-  asm("sub.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.sat.f32.f16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.f16", true);
-  float d;
-  asm("sub.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.sat.f32.bf16 d, a, b;
-///
-/// Needs sm_100 or later with PTX 8.6.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE float sub_rp_sat_f32_bf16(AType a, float b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.bf16", true);
-  float d;
-  asm("sub.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
-  return d;
-}
-
-/// Widens the pair `a` to single precision, then subtracts `b`.
-///
-///     sub.f32x2.f16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.f16x2.f32x2", true);
-  uint64_t d;
-  asm("sub.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then subtracts `b`.
-///
-///     sub.f32x2.bf16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.bf16x2.f32x2", true);
-  uint64_t d;
-  asm("sub.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.f32x2.f16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.f16x2.f32x2", true);
-  uint64_t d;
-  asm("sub.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then subtracts `b`.
-///
-///     sub.rn.f32x2.bf16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.bf16x2.f32x2", true);
-  uint64_t d;
-  asm("sub.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.f32x2.f16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.f16x2.f32x2", true);
-  uint64_t d;
-  asm("sub.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then subtracts `b`.
-///
-///     sub.rz.f32x2.bf16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.bf16x2.f32x2", true);
-  uint64_t d;
-  asm("sub.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.f32x2.f16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.f16x2.f32x2", true);
-  uint64_t d;
-  asm("sub.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then subtracts `b`.
-///
-///     sub.rm.f32x2.bf16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.bf16x2.f32x2", true);
-  uint64_t d;
-  asm("sub.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.f32x2.f16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.f16x2.f32x2", true);
-  uint64_t d;
-  asm("sub.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
-}
-
-/// Widens the pair `a` to single precision, then subtracts `b`.
-///
-///     sub.rp.f32x2.bf16x2.f32x2 d, a, b;
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param a What to subtract from.
-/// @param b What to subtract.
-/// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b32<AType>, "sub: a must be any type of 4 bytes");
-  static_assert(detail::is_b64<BType>, "sub: b must be any type of 8 bytes");
-  PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.bf16x2.f32x2", true);
-  uint64_t d;
-  asm("sub.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
-    : "=l"(d)
-    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
-  return detail::to<BType>(d);
 }
 
 /// Subtracts single-precision pairs, and narrows the result toward zero.
@@ -1720,9 +942,9 @@ PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.ftz.f16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1740,9 +962,9 @@ PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class Result = uint32_t, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
-  static_assert(detail::is_b64<AType, BType>, "sub: a and b must be any type of 8 bytes");
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
@@ -1752,6 +974,845 @@ PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   return detail::to<Result>(d);
 }
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F || (PTXGEN_SM_120F && PTXGEN_PTX >= 920))
+
+/// Subtracts one value from another.
+///
+///     sub.u8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_u8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.u8x4", true);
+  uint32_t d;
+  asm("sub.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.s8x4", true);
+  uint32_t d;
+  asm("sub.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.sat.u8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_sat_u8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.sat.u8x4", true);
+  uint32_t d;
+  asm("sub.sat.u8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.sat.s8x4 d, a, b;
+///
+/// Needs sm_120f with PTX 9.2, sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_sat_s8x4(AType a, BType b) {
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  PTXGEN_NEEDS_SM107F_ETC_55049C("sub.sat.s8x4", true);
+  uint32_t d;
+  asm("sub.sat.s8x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
+  return detail::to<AType>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_sat_u8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_sat_s8x4(Others&&...) { PTXGEN_NEEDS_SM107F_ETC_55049C("sub", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
+
+/// Subtracts one value from another.
+///
+///     sub.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.f32x2", true);
+  uint64_t d;
+  asm("sub.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.ftz.f32x2", true);
+  uint64_t d;
+  asm("sub.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rn.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rn_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32x2", true);
+  uint64_t d;
+  asm("sub.rn.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rn.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rn_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.ftz.f32x2", true);
+  uint64_t d;
+  asm("sub.rn.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32x2", true);
+  uint64_t d;
+  asm("sub.rz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rz.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rz_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.ftz.f32x2", true);
+  uint64_t d;
+  asm("sub.rz.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rm.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rm_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32x2", true);
+  uint64_t d;
+  asm("sub.rm.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rm.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rm_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.ftz.f32x2", true);
+  uint64_t d;
+  asm("sub.rm.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rp.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rp_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32x2", true);
+  uint64_t d;
+  asm("sub.rp.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Subtracts one value from another.
+///
+///     sub.rp.ftz.f32x2 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE AType sub_rp_ftz_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.ftz.f32x2", true);
+  uint64_t d;
+  asm("sub.rp.ftz.f32x2 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<AType>(d);
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.f32.f16", true);
+  float d;
+  asm("sub.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.f32.bf16", true);
+  float d;
+  asm("sub.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.f16", true);
+  float d;
+  asm("sub.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.bf16", true);
+  float d;
+  asm("sub.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rn.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.f16", true);
+  float d;
+  asm("sub.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rn.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.bf16", true);
+  float d;
+  asm("sub.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rn.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.f16", true);
+  float d;
+  asm("sub.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rn.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.bf16", true);
+  float d;
+  asm("sub.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rz.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.f16", true);
+  float d;
+  asm("sub.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rz.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.bf16", true);
+  float d;
+  asm("sub.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rz.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.f16", true);
+  float d;
+  asm("sub.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rz.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.bf16", true);
+  float d;
+  asm("sub.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rm.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.f16", true);
+  float d;
+  asm("sub.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rm.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.bf16", true);
+  float d;
+  asm("sub.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rm.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.f16", true);
+  float d;
+  asm("sub.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rm.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.bf16", true);
+  float d;
+  asm("sub.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rp.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.f16", true);
+  float d;
+  asm("sub.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rp.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.bf16", true);
+  float d;
+  asm("sub.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rp.sat.f32.f16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.f16", true);
+  float d;
+  asm("sub.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+/// Widens `a` to single precision, then subtracts `b`.
+///
+///     sub.rp.sat.f32.bf16 d, a, b;
+///
+/// Needs sm_100 or later with PTX 8.6.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE float sub_rp_sat_f32_bf16(AType a, float b) {
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.bf16", true);
+  float d;
+  asm("sub.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
+  return d;
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rz_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rm_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rm_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rp_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rp_ftz_f32x2(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rn_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rz_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rm_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_sat_f32_f16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float sub_rp_sat_f32_bf16(Others&&...) { PTXGEN_NEEDS_SM100_PTX860("sub", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
+/// Widens the pair `a` to single precision, then subtracts `b`.
+///
+///     sub.f32x2.f16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.f16x2.f32x2", true);
+  uint64_t d;
+  asm("sub.f32x2.f16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then subtracts `b`.
+///
+///     sub.f32x2.bf16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.bf16x2.f32x2", true);
+  uint64_t d;
+  asm("sub.f32x2.bf16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then subtracts `b`.
+///
+///     sub.rn.f32x2.f16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.f16x2.f32x2", true);
+  uint64_t d;
+  asm("sub.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then subtracts `b`.
+///
+///     sub.rn.f32x2.bf16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.bf16x2.f32x2", true);
+  uint64_t d;
+  asm("sub.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then subtracts `b`.
+///
+///     sub.rz.f32x2.f16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.f16x2.f32x2", true);
+  uint64_t d;
+  asm("sub.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then subtracts `b`.
+///
+///     sub.rz.f32x2.bf16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.bf16x2.f32x2", true);
+  uint64_t d;
+  asm("sub.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then subtracts `b`.
+///
+///     sub.rm.f32x2.f16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.f16x2.f32x2", true);
+  uint64_t d;
+  asm("sub.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then subtracts `b`.
+///
+///     sub.rm.f32x2.bf16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.bf16x2.f32x2", true);
+  uint64_t d;
+  asm("sub.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then subtracts `b`.
+///
+///     sub.rp.f32x2.f16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.f16x2.f32x2", true);
+  uint64_t d;
+  asm("sub.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+/// Widens the pair `a` to single precision, then subtracts `b`.
+///
+///     sub.rp.f32x2.bf16x2.f32x2 d, a, b;
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param a What to subtract from.
+/// @param b What to subtract.
+/// @return The difference.
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
+  static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
+  static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.bf16x2.f32x2", true);
+  uint64_t d;
+  asm("sub.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"
+    : "=l"(d)
+    : "r"(detail::to<uint32_t>(a)), "l"(detail::to<uint64_t>(b)));
+  return detail::to<BType>(d);
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rz_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rz_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rm_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rm_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rp_f32x2_f16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rp_f32x2_bf16x2_f32x2(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("sub", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 940) || (PTXGEN_SM_103A && PTXGEN_PTX >= 940))
+
 /// Subtracts four narrow floats at once, rounding to 8-bit floats.
 ///
 ///     sub.e5m2x4.e5m2x4 d, a, b;
@@ -1760,9 +1821,9 @@ PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1777,9 +1838,9 @@ PTXGEN_DEVICE AType sub_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1794,9 +1855,9 @@ PTXGEN_DEVICE BType sub_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1811,9 +1872,9 @@ PTXGEN_DEVICE BType sub_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1828,10 +1889,10 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1846,9 +1907,9 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -1865,9 +1926,9 @@ PTXGEN_DEVICE BType sub_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -1884,9 +1945,9 @@ PTXGEN_DEVICE BType sub_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e5m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1901,9 +1962,9 @@ PTXGEN_DEVICE BType sub_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e4m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1918,9 +1979,9 @@ PTXGEN_DEVICE AType sub_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e3m2x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1935,9 +1996,9 @@ PTXGEN_DEVICE BType sub_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m3x4 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1952,10 +2013,10 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1x4 %0, %1, %2;" : "=r"(d) : "h"(detail::to<uint16_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -1970,9 +2031,9 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -1989,9 +2050,9 @@ PTXGEN_DEVICE BType sub_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2008,9 +2069,9 @@ PTXGEN_DEVICE BType sub_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2027,9 +2088,9 @@ PTXGEN_DEVICE AType sub_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2046,9 +2107,9 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2065,9 +2126,9 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2084,10 +2145,10 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2104,9 +2165,9 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2123,9 +2184,9 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2142,9 +2203,9 @@ PTXGEN_DEVICE BType sub_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2161,9 +2222,9 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2180,9 +2241,9 @@ PTXGEN_DEVICE AType sub_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2199,9 +2260,9 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2218,10 +2279,10 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2238,9 +2299,9 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2257,9 +2318,9 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2276,9 +2337,9 @@ PTXGEN_DEVICE BType sub_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2295,9 +2356,9 @@ PTXGEN_DEVICE AType sub_rn_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2314,9 +2375,9 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2333,9 +2394,9 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2352,10 +2413,10 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2372,9 +2433,9 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2391,9 +2452,9 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.rn.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2410,9 +2471,9 @@ PTXGEN_DEVICE BType sub_rn_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2429,9 +2490,9 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2448,9 +2509,9 @@ PTXGEN_DEVICE AType sub_rn_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2467,9 +2528,9 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2486,10 +2547,10 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2506,9 +2567,9 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2525,9 +2586,9 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.rn.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2544,9 +2605,9 @@ PTXGEN_DEVICE BType sub_rn_e4m3x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e5m2x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e5m2x4 %0, %1, %2;"
@@ -2563,9 +2624,9 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e5m2x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e4m3x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e4m3x4 %0, %1, %2;"
@@ -2582,9 +2643,9 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e3m2x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e3m2x4 %0, %1, %2;"
@@ -2601,9 +2662,9 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m3x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m3x4 %0, %1, %2;"
@@ -2620,10 +2681,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m1x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m1x4 %0, %1, %2;"
@@ -2640,9 +2701,9 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.e2m1p4x4 %0, %1, %2;"
@@ -2659,9 +2720,9 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e5m2x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e5m2x4.ue8m0x4 %0, %1, %2;"
@@ -2678,9 +2739,9 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e5m2x4_ue8m0x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e5m2x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e5m2x4 %0, %1, %2;"
@@ -2697,9 +2758,9 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e5m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e4m3x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e4m3x4 %0, %1, %2;"
@@ -2716,9 +2777,9 @@ PTXGEN_DEVICE AType sub_rn_satfinite_e4m3x4_e4m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e3m2x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e3m2x4 %0, %1, %2;"
@@ -2735,9 +2796,9 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e3m2x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m3x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m3x4 %0, %1, %2;"
@@ -2754,10 +2815,10 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m3x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
-  static_assert(detail::is_b16<AType>, "sub: a must be any type of 2 bytes");
-  static_assert(detail::is_b32<BType>, "sub: b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(sizeof(BType) == 4, "sub: b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m1x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m1x4 %0, %1, %2;"
@@ -2774,9 +2835,9 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.e2m1p4x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.e2m1p4x4 %0, %1, %2;"
@@ -2793,9 +2854,9 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_e2m1p4x4(AType a, BType b) {
 /// @param a What to subtract from.
 /// @param b What to subtract.
 /// @return The difference.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
-  static_assert(detail::is_b32<AType, BType>, "sub: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub.rn.satfinite.e4m3x4.ue8m0x4", true);
   uint32_t d;
   asm("sub.rn.satfinite.e4m3x4.ue8m0x4 %0, %1, %2;"
@@ -2803,6 +2864,65 @@ PTXGEN_DEVICE BType sub_rn_satfinite_e4m3x4_ue8m0x4(AType a, BType b) {
     : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
   return detail::to<BType>(d);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_satfinite_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e5m2x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e5m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e4m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e3m2x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e2m3x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e2m1x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_e2m1p4x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any sub_rn_satfinite_e4m3x4_ue8m0x4(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_B7EE46("sub", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -7,8 +7,8 @@
 #ifndef PTXGEN_SUB_CC_CUH
 #define PTXGEN_SUB_CC_CUH
 
-#include "detail/core.cuh"
 #include "detail/lists.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SUB_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUB_CC_CHAIN (PTXGEN_SM > 0)
@@ -33,28 +33,28 @@ namespace ptxgen {
 /// @param a The value to subtract from.
 /// @param b The value to subtract.
 /// @return The difference, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_cc(AType a, BType b) {
-  if constexpr (detail::is_u32<AType, BType>) {
+  if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm volatile("sub.cc.u32 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm volatile("sub.cc.s32 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     PTXGEN_NEEDS_SM35_PTX430("sub.cc with these arguments", true);
     uint64_t d;
     asm volatile("sub.cc.u64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     PTXGEN_NEEDS_SM35_PTX430("sub.cc with these arguments", true);
     uint64_t d;
     asm volatile("sub.cc.s64 %0, %1, %2;"
@@ -62,7 +62,7 @@ PTXGEN_DEVICE AType sub_cc(AType a, BType b) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sub.cc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see `ptxgen show sub.cc`");
   }
 }
@@ -79,9 +79,10 @@ PTXGEN_DEVICE AType sub_cc(AType a, BType b) {
 /// @param a The value to subtract from.
 /// @param b The value to subtract.
 /// @return The difference's next limb, which has every bit set if `a < b` and is 0 otherwise.
-template <class DType, int DCount, class AType, int ACount, class BType, int BCount, bool Host = PTXGEN_HOST_PASS>
+template <
+  class DType, int DCount, class AType, int ACount, class BType, int BCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount]) {
-  if constexpr (detail::is_u32<DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
+  if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -114,7 +115,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
     detail::registers<uint32_t, 3> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -152,7 +153,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -197,7 +198,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
     detail::registers<uint32_t, 5> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -248,7 +249,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
     detail::registers<uint32_t, 6> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -305,7 +306,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -374,7 +375,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u32<DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
+  } else if constexpr (detail::is<'u', 32, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
     detail::registers<uint32_t, 12> d_reg;
     uint32_t borrow;
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -457,7 +458,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 2 && ACount == 2 && BCount == 2) {
     PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 2> d_reg;
     uint64_t borrow;
@@ -491,7 +492,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 3 && ACount == 3 && BCount == 3) {
     PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 3> d_reg;
     uint64_t borrow;
@@ -530,7 +531,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 4 && ACount == 4 && BCount == 4) {
     PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 4> d_reg;
     uint64_t borrow;
@@ -576,7 +577,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 5 && ACount == 5 && BCount == 5) {
     PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 5> d_reg;
     uint64_t borrow;
@@ -628,7 +629,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 6 && ACount == 6 && BCount == 6) {
     PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 6> d_reg;
     uint64_t borrow;
@@ -686,7 +687,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 8 && ACount == 8 && BCount == 8) {
     PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 8> d_reg;
     uint64_t borrow;
@@ -756,7 +757,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
 #endif
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
-  } else if constexpr (detail::is_u64<DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
+  } else if constexpr (detail::is<'u', 64, DType, AType, BType> && DCount == 12 && ACount == 12 && BCount == 12) {
     PTXGEN_NEEDS_SM35_PTX430("sub_cc_chain with these arguments", true);
     detail::registers<uint64_t, 12> d_reg;
     uint64_t borrow;
@@ -841,7 +842,7 @@ PTXGEN_DEVICE DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], c
     detail::assign(d, d_reg);
     return detail::to<DType>(borrow);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sub_cc_chain has no form with these operand types (d is u32 or u64; a is u32 or u64; b is u32 or u64; d has 2, 3, 4, 5, 6, 8 or 12 elements; a has 2, 3, 4, 5, 6, 8 or 12 elements; b has 2, 3, 4, 5, 6, 8 or 12 elements); see `ptxgen show sub.cc`");
   }
 }

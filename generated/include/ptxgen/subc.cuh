@@ -32,28 +32,28 @@ namespace ptxgen {
 /// @param a The value to subtract from.
 /// @param b The value to subtract.
 /// @return The difference, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType subc(AType a, BType b) {
-  if constexpr (detail::is_u32<AType, BType>) {
+  if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm volatile("subc.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm volatile("subc.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     PTXGEN_NEEDS_SM35_PTX430("subc with these arguments", true);
     uint64_t d;
     asm volatile("subc.u64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     PTXGEN_NEEDS_SM35_PTX430("subc with these arguments", true);
     uint64_t d;
     asm volatile("subc.s64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "subc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see `ptxgen show subc`");
   }
 }
@@ -67,28 +67,28 @@ PTXGEN_DEVICE AType subc(AType a, BType b) {
 /// @param a The value to subtract from.
 /// @param b The value to subtract.
 /// @return The difference, wrapped.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType subc_cc(AType a, BType b) {
-  if constexpr (detail::is_u32<AType, BType>) {
+  if constexpr (detail::is<'u', 32, AType, BType>) {
     uint32_t d;
     asm volatile("subc.cc.u32 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType, BType>) {
+  } else if constexpr (detail::is<'s', 32, AType, BType>) {
     uint32_t d;
     asm volatile("subc.cc.s32 %0, %1, %2;"
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_u64<AType, BType>) {
+  } else if constexpr (detail::is<'u', 64, AType, BType>) {
     PTXGEN_NEEDS_SM35_PTX430("subc.cc with these arguments", true);
     uint64_t d;
     asm volatile("subc.cc.u64 %0, %1, %2;"
       : "=l"(d)
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s64<AType, BType>) {
+  } else if constexpr (detail::is<'s', 64, AType, BType>) {
     PTXGEN_NEEDS_SM35_PTX430("subc.cc with these arguments", true);
     uint64_t d;
     asm volatile("subc.cc.s64 %0, %1, %2;"
@@ -96,7 +96,7 @@ PTXGEN_DEVICE AType subc_cc(AType a, BType b) {
       : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "subc has no form with these operand types (a is u32, s32, u64 or s64; b is u32, s32, u64 or s64); see `ptxgen show subc`");
   }
 }

@@ -6,7 +6,9 @@
 #ifndef PTXGEN_SULD_CUH
 #define PTXGEN_SULD_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cop.cuh"
+#include "detail/tags/surface_bounds.cuh"
 
 #define PTXGEN_HAS_SULD_B_1D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SULD_B_2D (PTXGEN_SM > 0)
@@ -32,7 +34,7 @@ namespace ptxgen {
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)[1], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -42,7 +44,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
     "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<DType>) {
+  if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -60,7 +62,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType>) {
+  } else if constexpr (sizeof(DType) == 2) {
     uint16_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b16%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
@@ -73,7 +75,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType>) {
+  } else if constexpr (sizeof(DType) == 4) {
     uint32_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b32%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
@@ -86,7 +88,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType>) {
+  } else if constexpr (sizeof(DType) == 8) {
     uint64_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%3.b64%4 %0, [%1, {%2}];", 3, CopHint, SurfaceBoundsHint)
@@ -100,7 +102,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
@@ -117,7 +119,8 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -127,7 +130,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
     "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<DType> && DCount == 2) {
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -146,7 +149,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b16%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
@@ -159,7 +162,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b32%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
@@ -172,7 +175,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%4.v2.b64%5 {%0, %1}, [%2, {%3}];", 4, CopHint, SurfaceBoundsHint)
@@ -185,7 +188,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -206,7 +209,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b16%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
@@ -219,7 +222,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.1d%6.v4.b32%7 {%0, %1, %2, %3}, [%4, {%5}];", 6, CopHint, SurfaceBoundsHint)
@@ -233,7 +236,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
@@ -249,7 +252,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -259,7 +262,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
     "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<DType>) {
+  if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -277,7 +280,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType>) {
+  } else if constexpr (sizeof(DType) == 2) {
     uint16_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -290,7 +293,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType>) {
+  } else if constexpr (sizeof(DType) == 4) {
     uint32_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -303,7 +306,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType>) {
+  } else if constexpr (sizeof(DType) == 8) {
     uint64_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.2d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -317,7 +320,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
@@ -334,7 +337,8 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -344,7 +348,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
     "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<DType> && DCount == 2) {
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -363,7 +367,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
@@ -376,7 +380,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
@@ -389,7 +393,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.2d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
@@ -402,7 +406,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -423,7 +427,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -436,7 +440,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.2d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -450,7 +454,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
@@ -466,7 +470,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -476,7 +480,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
     "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<DType>) {
+  if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -495,7 +499,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType>) {
+  } else if constexpr (sizeof(DType) == 2) {
     uint16_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -509,7 +513,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType>) {
+  } else if constexpr (sizeof(DType) == 4) {
     uint32_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -523,7 +527,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType>) {
+  } else if constexpr (sizeof(DType) == 8) {
     uint64_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.3d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -538,7 +542,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
@@ -555,7 +559,8 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -565,7 +570,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
     "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<DType> && DCount == 2) {
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -585,7 +590,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -599,7 +604,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -613,7 +618,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.3d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -627,7 +632,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -649,7 +654,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.3d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
@@ -663,7 +668,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.3d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
@@ -678,7 +683,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
@@ -694,7 +699,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -704,7 +709,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
     "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<DType>) {
+  if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -722,7 +727,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType>) {
+  } else if constexpr (sizeof(DType) == 2) {
     uint16_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b16%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -735,7 +740,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType>) {
+  } else if constexpr (sizeof(DType) == 4) {
     uint32_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b32%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -748,7 +753,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType>) {
+  } else if constexpr (sizeof(DType) == 8) {
     uint64_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%4.b64%5 %0, [%1, {%2, %3}];", 4, CopHint, SurfaceBoundsHint)
@@ -762,7 +767,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
@@ -779,7 +784,8 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -789,7 +795,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
     "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<DType> && DCount == 2) {
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -808,7 +814,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b16%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
@@ -821,7 +827,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b32%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
@@ -834,7 +840,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%5.v2.b64%6 {%0, %1}, [%2, {%3, %4}];", 5, CopHint, SurfaceBoundsHint)
@@ -847,7 +853,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -868,7 +874,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b16%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -881,7 +887,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a1d%7.v4.b32%8 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -895,7 +901,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
@@ -911,7 +917,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -921,7 +927,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
     "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<DType>) {
+  if constexpr (sizeof(DType) == 1) {
     uint16_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -940,7 +946,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType>) {
+  } else if constexpr (sizeof(DType) == 2) {
     uint16_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b16%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -954,7 +960,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType>) {
+  } else if constexpr (sizeof(DType) == 4) {
     uint32_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b32%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -968,7 +974,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType>) {
+  } else if constexpr (sizeof(DType) == 8) {
     uint64_t d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%6.b64%7 %0, [%1, {%2, %3, %4, %5}];", 6, CopHint, SurfaceBoundsHint)
@@ -983,7 +989,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
@@ -1000,7 +1006,8 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
 /// @param d The data.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @param coords Where to read, with `x` in bytes.
-template <class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+template <
+  class DType, int DCount, class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -1010,7 +1017,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
     "suld takes cop_ca, cop_cg, cop_cs or cop_cv here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "suld takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<DType> && DCount == 2) {
+  if constexpr (sizeof(DType) == 1 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1030,7 +1037,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 2) {
     detail::registers<uint16_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b16%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -1044,7 +1051,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b32%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -1058,7 +1065,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b64<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 8 && DCount == 2) {
     detail::registers<uint64_t, 2> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%7.v2.b64%8 {%0, %1}, [%2, {%3, %4, %5, %6}];", 7, CopHint, SurfaceBoundsHint)
@@ -1072,7 +1079,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b8<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 1 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1094,7 +1101,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%9.v4.b16%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
@@ -1108,7 +1115,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("suld.b.a2d%9.v4.b32%10 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, CopHint, SurfaceBoundsHint)
@@ -1123,7 +1130,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }

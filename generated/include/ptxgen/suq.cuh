@@ -39,7 +39,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_width(uint64_t surface) {
   uint32_t d;
   asm volatile("suq.width.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
@@ -53,7 +53,7 @@ PTXGEN_DEVICE uint32_t suq_width(uint64_t surface) {
 /// Needs any target.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_height(uint64_t surface) {
   uint32_t d;
   asm volatile("suq.height.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
@@ -67,7 +67,7 @@ PTXGEN_DEVICE uint32_t suq_height(uint64_t surface) {
 /// Needs any target.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_depth(uint64_t surface) {
   uint32_t d;
   asm volatile("suq.depth.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
@@ -81,7 +81,7 @@ PTXGEN_DEVICE uint32_t suq_depth(uint64_t surface) {
 /// Needs any target.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_channel_data_type(uint64_t surface) {
   uint32_t d;
   asm volatile("suq.channel_data_type.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
@@ -95,7 +95,7 @@ PTXGEN_DEVICE uint32_t suq_channel_data_type(uint64_t surface) {
 /// Needs any target.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_channel_order(uint64_t surface) {
   uint32_t d;
   asm volatile("suq.channel_order.b32 %0, [%1];" : "=r"(d) : "l"(surface) : "memory");
@@ -109,7 +109,7 @@ PTXGEN_DEVICE uint32_t suq_channel_order(uint64_t surface) {
 /// Needs sm_35 or later with PTX 4.1.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_array_size(uint64_t surface) {
   PTXGEN_NEEDS_SM35_PTX410("suq.array_size.b32", true);
   uint32_t d;
@@ -124,7 +124,7 @@ PTXGEN_DEVICE uint32_t suq_array_size(uint64_t surface) {
 /// Needs sm_35 or later with PTX 4.2.
 /// @param surface A `cudaSurfaceObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t suq_memory_layout(uint64_t surface) {
   PTXGEN_NEEDS_SM35_PTX420("suq.memory_layout.b32", true);
   uint32_t d;

@@ -4,7 +4,9 @@
 #ifndef PTXGEN_SURED_CUH
 #define PTXGEN_SURED_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/op.cuh"
+#include "detail/tags/surface_bounds.cuh"
 
 #define PTXGEN_HAS_SURED_B_1D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SURED_B_2D (PTXGEN_SM > 0)
@@ -40,7 +42,7 @@ namespace ptxgen {
 /// @param value What to combine into it.
 template <
   dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -49,7 +51,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
     "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_u32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.u32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
@@ -61,7 +63,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.s32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
@@ -73,7 +75,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with op_max or op_min", Op != dot_op::add);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.u64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
@@ -86,7 +88,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM50_PTX810("sured.b.1d with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.s64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
@@ -99,7 +101,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_E123C9CD("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+  } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%3.1d.b32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
@@ -112,7 +114,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sured has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
   }
 }
@@ -130,7 +132,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 /// @param value What to combine into it.
 template <
   dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -139,7 +141,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
     "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_u32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.u32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
@@ -151,7 +153,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.s32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
@@ -163,7 +165,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with op_max or op_min", Op != dot_op::add);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.u64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
@@ -176,7 +178,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM50_PTX810("sured.b.2d with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.s64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
@@ -189,7 +191,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_E123C9CD("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+  } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%4.2d.b32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
@@ -202,7 +204,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sured has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
   }
 }
@@ -220,7 +222,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 /// @param value What to combine into it.
 template <
   dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -229,7 +231,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
     "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_u32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  if constexpr (detail::is<'u', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.u32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
@@ -241,7 +243,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s32<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 32, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.s32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
@@ -253,7 +255,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_u64<ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'u', 64, ValueType> && detail::in<Op, dot_op::add, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with op_max or op_min", Op != dot_op::add);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.u64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
@@ -266,7 +268,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_03FA8B72("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_s64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (detail::is<'s', 64, ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM50_PTX810("sured.b.3d with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.s64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
@@ -279,7 +281,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_E123C9CD("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
+  } else if constexpr (sizeof(ValueType) == 4 && detail::in<Op, dot_op::and_op, dot_op::or_op>) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.b%6.3d.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
@@ -292,7 +294,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sured has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
   }
 }
@@ -310,7 +312,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 /// @param value What to combine into it.
 template <
   dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -319,7 +321,7 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
     "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b32<ValueType>) {
+  if constexpr (sizeof(ValueType) == 4) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%3.1d.b32%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
       :
@@ -331,7 +333,7 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_73267382("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM50_PTX810("sured.p.1d with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%3.1d.b64%4 [%0, {%1}], %2;", 3, Op, SurfaceBoundsHint)
@@ -345,7 +347,7 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sured has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
   }
 }
@@ -363,7 +365,7 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 /// @param value What to combine into it.
 template <
   dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -372,7 +374,7 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
     "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b32<ValueType>) {
+  if constexpr (sizeof(ValueType) == 4) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%4.2d.b32%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
       :
@@ -384,7 +386,7 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_73267382("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM50_PTX810("sured.p.2d with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%4.2d.b64%5 [%0, {%1, %2}], %3;", 4, Op, SurfaceBoundsHint)
@@ -398,7 +400,7 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sured has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
   }
 }
@@ -416,7 +418,7 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 /// @param value What to combine into it.
 template <
   dot_op Op, class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
@@ -425,7 +427,7 @@ PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
     "sured takes op_add, op_max, op_min, op_and_op or op_or_op here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sured takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b32<ValueType>) {
+  if constexpr (sizeof(ValueType) == 4) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%6.3d.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
       :
@@ -437,7 +439,7 @@ PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
     PTXGEN_FORMS_73267382("sured")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType> && detail::in<Op, dot_op::max, dot_op::min>) {
+  } else if constexpr (sizeof(ValueType) == 8 && detail::in<Op, dot_op::max, dot_op::min>) {
     PTXGEN_NEEDS_SM50_PTX810("sured.p.3d with these arguments", true);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sured.p%6.3d.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, Op, SurfaceBoundsHint)
@@ -451,7 +453,7 @@ PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sured has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
   }
 }

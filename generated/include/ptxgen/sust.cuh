@@ -8,7 +8,9 @@
 #ifndef PTXGEN_SUST_CUH
 #define PTXGEN_SUST_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cop.cuh"
+#include "detail/tags/surface_bounds.cuh"
 
 #define PTXGEN_HAS_SUST_B_1D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUST_B_2D (PTXGEN_SM > 0)
@@ -39,7 +41,7 @@ namespace ptxgen {
 /// @param value The data.
 template <
   class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -49,7 +51,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
     "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<ValueType>) {
+  if constexpr (sizeof(ValueType) == 1) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -66,7 +68,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 2) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b16%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
@@ -78,7 +80,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 4) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b32%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
@@ -90,7 +92,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 8) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%3.b64%4 [%0, {%1}], %2;", 3, CopHint, SurfaceBoundsHint)
       :
@@ -103,7 +105,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
@@ -121,7 +123,8 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
 template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_b_1d(
   uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -132,7 +135,7 @@ PTXGEN_DEVICE void sust_b_1d(
     "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<ValueType> && ValueCount == 2) {
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -151,7 +154,7 @@ PTXGEN_DEVICE void sust_b_1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b16%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
@@ -164,7 +167,7 @@ PTXGEN_DEVICE void sust_b_1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b32%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
@@ -177,7 +180,7 @@ PTXGEN_DEVICE void sust_b_1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%4.v2.b64%5 [%0, {%1}], {%2, %3};", 4, CopHint, SurfaceBoundsHint)
@@ -190,7 +193,7 @@ PTXGEN_DEVICE void sust_b_1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -211,7 +214,7 @@ PTXGEN_DEVICE void sust_b_1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b16%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
@@ -224,7 +227,7 @@ PTXGEN_DEVICE void sust_b_1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.1d%6.v4.b32%7 [%0, {%1}], {%2, %3, %4, %5};", 6, CopHint, SurfaceBoundsHint)
@@ -238,7 +241,7 @@ PTXGEN_DEVICE void sust_b_1d(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
@@ -256,7 +259,7 @@ PTXGEN_DEVICE void sust_b_1d(
 /// @param value The data.
 template <
   class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -266,7 +269,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
     "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<ValueType>) {
+  if constexpr (sizeof(ValueType) == 1) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -283,7 +286,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 2) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -295,7 +298,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 4) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -307,7 +310,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 8) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.2d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -320,7 +323,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
@@ -338,7 +341,8 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
 template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_b_2d(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -349,7 +353,7 @@ PTXGEN_DEVICE void sust_b_2d(
     "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<ValueType> && ValueCount == 2) {
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -368,7 +372,7 @@ PTXGEN_DEVICE void sust_b_2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -381,7 +385,7 @@ PTXGEN_DEVICE void sust_b_2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -394,7 +398,7 @@ PTXGEN_DEVICE void sust_b_2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.2d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -407,7 +411,7 @@ PTXGEN_DEVICE void sust_b_2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -428,7 +432,7 @@ PTXGEN_DEVICE void sust_b_2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -441,7 +445,7 @@ PTXGEN_DEVICE void sust_b_2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.2d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -455,7 +459,7 @@ PTXGEN_DEVICE void sust_b_2d(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
@@ -473,7 +477,7 @@ PTXGEN_DEVICE void sust_b_2d(
 /// @param value The data.
 template <
   class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -483,7 +487,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
     "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<ValueType>) {
+  if constexpr (sizeof(ValueType) == 1) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -500,7 +504,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 2) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -512,7 +516,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 4) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -524,7 +528,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 8) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.3d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -537,7 +541,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
@@ -555,7 +559,8 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
 template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_b_3d(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -566,7 +571,7 @@ PTXGEN_DEVICE void sust_b_3d(
     "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<ValueType> && ValueCount == 2) {
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -585,7 +590,7 @@ PTXGEN_DEVICE void sust_b_3d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -598,7 +603,7 @@ PTXGEN_DEVICE void sust_b_3d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -611,7 +616,7 @@ PTXGEN_DEVICE void sust_b_3d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.3d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -624,7 +629,7 @@ PTXGEN_DEVICE void sust_b_3d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -646,7 +651,7 @@ PTXGEN_DEVICE void sust_b_3d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
@@ -660,7 +665,7 @@ PTXGEN_DEVICE void sust_b_3d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.3d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
@@ -675,7 +680,7 @@ PTXGEN_DEVICE void sust_b_3d(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
@@ -693,7 +698,7 @@ PTXGEN_DEVICE void sust_b_3d(
 /// @param value The data.
 template <
   class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -703,7 +708,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
     "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<ValueType>) {
+  if constexpr (sizeof(ValueType) == 1) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -720,7 +725,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 2) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b16%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -732,7 +737,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 4) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b32%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -744,7 +749,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 8) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%4.b64%5 [%0, {%1, %2}], %3;", 4, CopHint, SurfaceBoundsHint)
       :
@@ -757,7 +762,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
@@ -775,7 +780,8 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
 template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_b_a1d(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -786,7 +792,7 @@ PTXGEN_DEVICE void sust_b_a1d(
     "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<ValueType> && ValueCount == 2) {
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -805,7 +811,7 @@ PTXGEN_DEVICE void sust_b_a1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b16%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -818,7 +824,7 @@ PTXGEN_DEVICE void sust_b_a1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b32%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -831,7 +837,7 @@ PTXGEN_DEVICE void sust_b_a1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%5.v2.b64%6 [%0, {%1, %2}], {%3, %4};", 5, CopHint, SurfaceBoundsHint)
@@ -844,7 +850,7 @@ PTXGEN_DEVICE void sust_b_a1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -865,7 +871,7 @@ PTXGEN_DEVICE void sust_b_a1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b16%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -878,7 +884,7 @@ PTXGEN_DEVICE void sust_b_a1d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a1d%7.v4.b32%8 [%0, {%1, %2}], {%3, %4, %5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -892,7 +898,7 @@ PTXGEN_DEVICE void sust_b_a1d(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
@@ -910,7 +916,7 @@ PTXGEN_DEVICE void sust_b_a1d(
 /// @param value The data.
 template <
   class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -920,7 +926,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
     "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<ValueType>) {
+  if constexpr (sizeof(ValueType) == 1) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(
       PTXGEN_SPLICE("{\n\t"
@@ -937,7 +943,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 2) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b16%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -949,7 +955,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 4) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b32%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -961,7 +967,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType>) {
+  } else if constexpr (sizeof(ValueType) == 8) {
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%6.b64%7 [%0, {%1, %2, %3, %4}], %5;", 6, CopHint, SurfaceBoundsHint)
       :
@@ -974,7 +980,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
@@ -992,7 +998,8 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
 /// @param coords Where to write, with `x` in bytes.
 /// @param value The data.
 template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_b_a2d(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto CopHint = detail::hint<dot_cop, Hints::value...>();
@@ -1003,7 +1010,7 @@ PTXGEN_DEVICE void sust_b_a2d(
     "sust takes cop_cg, cop_cs, cop_wb or cop_wt here");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  if constexpr (detail::is_b8<ValueType> && ValueCount == 2) {
+  if constexpr (sizeof(ValueType) == 1 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1022,7 +1029,7 @@ PTXGEN_DEVICE void sust_b_a2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b16%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -1035,7 +1042,7 @@ PTXGEN_DEVICE void sust_b_a2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b32%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -1048,7 +1055,7 @@ PTXGEN_DEVICE void sust_b_a2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b64<ValueType> && ValueCount == 2) {
+  } else if constexpr (sizeof(ValueType) == 8 && ValueCount == 2) {
     auto value_reg = detail::each_to<uint64_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%7.v2.b64%8 [%0, {%1, %2, %3, %4}], {%5, %6};", 7, CopHint, SurfaceBoundsHint)
@@ -1061,7 +1068,7 @@ PTXGEN_DEVICE void sust_b_a2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b8<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 1 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(
@@ -1083,7 +1090,7 @@ PTXGEN_DEVICE void sust_b_a2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b16<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 2 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint16_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b16%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
@@ -1097,7 +1104,7 @@ PTXGEN_DEVICE void sust_b_a2d(
     PTXGEN_FORMS_C6C1D5D2("sust")
 #undef PTXGEN_FORM
 #endif
-  } else if constexpr (detail::is_b32<ValueType> && ValueCount == 4) {
+  } else if constexpr (sizeof(ValueType) == 4 && ValueCount == 4) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("sust.b.a2d%9.v4.b32%10 [%0, {%1, %2, %3, %4}], {%5, %6, %7, %8};", 9, CopHint, SurfaceBoundsHint)
@@ -1112,7 +1119,7 @@ PTXGEN_DEVICE void sust_b_a2d(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
@@ -1128,14 +1135,14 @@ PTXGEN_DEVICE void sust_b_a2d(
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
 template <
   class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
     "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("sust.p.1d.b32%3 [%0, {%1}], %2;", 3, SurfaceBoundsHint)
     :
@@ -1159,7 +1166,8 @@ PTXGEN_DEVICE void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], Value
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
 template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_p_1d(
   uint64_t surface, const int32_t (&coords)[1], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -1167,7 +1175,7 @@ PTXGEN_DEVICE void sust_p_1d(
     "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -1194,7 +1202,7 @@ PTXGEN_DEVICE void sust_p_1d(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
@@ -1210,14 +1218,14 @@ PTXGEN_DEVICE void sust_p_1d(
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
 template <
   class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
     "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("sust.p.2d.b32%4 [%0, {%1, %2}], %3;", 4, SurfaceBoundsHint)
     :
@@ -1242,7 +1250,8 @@ PTXGEN_DEVICE void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], Value
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
 template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_p_2d(
   uint64_t surface, const int32_t (&coords)[2], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -1250,7 +1259,7 @@ PTXGEN_DEVICE void sust_p_2d(
     "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -1278,7 +1287,7 @@ PTXGEN_DEVICE void sust_p_2d(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
@@ -1294,14 +1303,14 @@ PTXGEN_DEVICE void sust_p_2d(
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
 template <
   class ValueType, detail::if_no_tag<ValueType> = 0, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<SurfaceBoundsHint>,
     "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
 #if PTXGEN_CAN_SPLICE
   asm volatile(PTXGEN_SPLICE("sust.p.3d.b32%6 [%0, {%1, %2, %3, %4}], %5;", 6, SurfaceBoundsHint)
     :
@@ -1326,7 +1335,8 @@ PTXGEN_DEVICE void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], Value
 /// @param coords Where to write, with `x` in samples.
 /// @param value The components from red on, as integers for an integer format and as floats for any other.
 template <
-  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class ValueType, int ValueCount, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void sust_p_3d(
   uint64_t surface, const int32_t (&coords)[4], const ValueType (&value)[ValueCount], Hints...) {
   constexpr auto SurfaceBoundsHint = detail::hint<dot_surface_bounds, Hints::value...>();
@@ -1334,7 +1344,7 @@ PTXGEN_DEVICE void sust_p_3d(
     "sust takes at most one hint of each kind: surface_bounds");
   static_assert(detail::in<SurfaceBoundsHint, dot_surface_bounds::trap, dot_surface_bounds::clamp, dot_surface_bounds::zero>,
     "sust takes bounds_trap, bounds_clamp or bounds_zero here");
-  static_assert(detail::is_b32<ValueType>, "sust: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "sust: value must be any type of 4 bytes");
   if constexpr (ValueCount == 2) {
     auto value_reg = detail::each_to<uint32_t>(value);
 #if PTXGEN_CAN_SPLICE
@@ -1362,7 +1372,7 @@ PTXGEN_DEVICE void sust_p_3d(
 #undef PTXGEN_FORM
 #endif
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "sust has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }

@@ -29,19 +29,19 @@ namespace ptxgen {
 /// @param a The value.
 /// @param width How many bits to keep. `.clamp` limits it to 32, and `.wrap` takes it modulo 32.
 /// @return The extended value, or 0 for a width of 0.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
   PTXGEN_NEEDS_SM70_PTX760("szext.clamp", true);
-  if constexpr (detail::is_u32<AType>) {
+  if constexpr (detail::is<'u', 32, AType>) {
     uint32_t d;
     asm("szext.clamp.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(width));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType>) {
+  } else if constexpr (detail::is<'s', 32, AType>) {
     uint32_t d;
     asm("szext.clamp.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(width));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "szext has no form with these operand types (a is u32 or s32); see `ptxgen show szext`");
   }
 }
@@ -55,19 +55,19 @@ PTXGEN_DEVICE AType szext_clamp(AType a, uint32_t width) {
 /// @param a The value.
 /// @param width How many bits to keep. `.clamp` limits it to 32, and `.wrap` takes it modulo 32.
 /// @return The extended value, or 0 for a width of 0.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType szext_wrap(AType a, uint32_t width) {
   PTXGEN_NEEDS_SM70_PTX760("szext.wrap", true);
-  if constexpr (detail::is_u32<AType>) {
+  if constexpr (detail::is<'u', 32, AType>) {
     uint32_t d;
     asm("szext.wrap.u32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(width));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_s32<AType>) {
+  } else if constexpr (detail::is<'s', 32, AType>) {
     uint32_t d;
     asm("szext.wrap.s32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(width));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "szext has no form with these operand types (a is u32 or s32); see `ptxgen show szext`");
   }
 }

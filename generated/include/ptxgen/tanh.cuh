@@ -42,7 +42,7 @@ namespace ptxgen {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tanh_approx(float a) {
   PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f32", true);
   float d;
@@ -57,9 +57,9 @@ PTXGEN_DEVICE float tanh_approx(float a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
-  static_assert(detail::is_b16<AType>, "tanh: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16", true);
   uint16_t d;
   asm("tanh.approx.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -73,9 +73,9 @@ PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
 /// Needs sm_75 or later with PTX 7.0.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "tanh: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16x2", true);
   uint32_t d;
   asm("tanh.approx.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -89,9 +89,9 @@ PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
-  static_assert(detail::is_b16<AType>, "tanh: a must be any type of 2 bytes");
+  static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
   PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16", true);
   uint16_t d;
   asm("tanh.approx.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -105,9 +105,9 @@ PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
 /// Needs sm_90 or later with PTX 7.8.
 /// @param a The value.
 /// @return The hyperbolic tangent.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_bf16x2(AType a) {
-  static_assert(detail::is_b32<AType>, "tanh: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16x2", true);
   uint32_t d;
   asm("tanh.approx.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));

@@ -10,7 +10,9 @@
 #ifndef PTXGEN_TCGEN05_ALLOC_CUH
 #define PTXGEN_TCGEN05_ALLOC_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_ALLOC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_ALLOC_EXCLUSIVE ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
@@ -33,6 +35,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Allocates columns of tensor memory, and writes their address to shared memory.
 ///
 ///     tcgen05.alloc.<cta_group>.sync.aligned.shared::cta.b32 [dst], columns;
@@ -41,9 +45,9 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param dst Receives the tensor memory address.
 /// @param columns A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
-template <class DstPtr, detail::if_address<DstPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
-  static_assert(detail::is_b32<detail::pointee<DstPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
     "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.alloc.sync.aligned.shared::cta.b32", true);
@@ -59,6 +63,12 @@ PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t col
       : "memory");
 }
 
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.alloc", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
+
 /// Allocates columns of tensor memory, and writes their address to shared memory.
 ///
 ///     tcgen05.alloc.exclusive.<cta_group>.sync.aligned.shared::cta.b32 [dst], columns;
@@ -67,9 +77,9 @@ PTXGEN_DEVICE void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t col
 /// Needs sm_100f or sm_101f/sm_110f with PTX 9.4.
 /// @param dst Receives the tensor memory address.
 /// @param columns A power of two from 32 to 512. With `.exclusive`, a multiple of 32, up to 576 on sm_107.
-template <class DstPtr, detail::if_address<DstPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <class DstPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns) {
-  static_assert(detail::is_b32<detail::pointee<DstPtr>>,
+  static_assert(detail::is<'b', 32, detail::pointee<DstPtr>>,
     "tcgen05.alloc: what dst points to must be any type of 4 bytes");
   static_assert(detail::is_writable<DstPtr>, "tcgen05.alloc writes through dst, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.alloc.exclusive.sync.aligned.shared::cta.b32", true);
@@ -84,6 +94,10 @@ PTXGEN_DEVICE void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, ui
       : "r"(detail::as_shared(dst)), "r"(columns)
       : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_alloc_exclusive(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.alloc", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -9,7 +9,9 @@
 #ifndef PTXGEN_TCGEN05_COMMIT_CUH
 #define PTXGEN_TCGEN05_COMMIT_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_COMMIT (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_COMMIT_MULTICAST (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -36,6 +38,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
 ///
 ///     tcgen05.commit.<cta_group>.mbarrier::arrive::one.shared::cluster.b64 [bar];
@@ -43,9 +47,9 @@ namespace ptxgen {
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param bar The barrier.
-template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar) {
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit.mbarrier::arrive::one.shared::cluster.b64", true);
@@ -69,9 +73,9 @@ PTXGEN_DEVICE void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64", true);
@@ -87,6 +91,13 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, u
       : "memory");
 }
 
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.commit", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
 /// Arrives at a barrier once the thread's earlier multiplies, copies and shifts in tensor memory are complete.
 ///
 ///     tcgen05.commit.<cta_group>.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64 [bar], mask;
@@ -95,9 +106,9 @@ PTXGEN_DEVICE void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, u
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.shared::cluster.multicast::cluster::32b.b64", true);
@@ -120,9 +131,9 @@ PTXGEN_DEVICE void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr ba
 ///
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
-template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<CtaGroup>, BarPtr bar) {
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.b64", true);
@@ -146,10 +157,10 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<Ct
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
   cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask) {
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster.b64", true);
@@ -173,10 +184,10 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(
 /// Needs sm_107f with PTX 9.4.
 /// @param bar The barrier.
 /// @param mask One bit for the rank of each block to arrive in.
-template <class BarPtr, detail::if_address<BarPtr> = 0, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <class BarPtr, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
   cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask) {
-  static_assert(detail::is_b64<detail::pointee<BarPtr>>,
+  static_assert(detail::is<'b', 64, detail::pointee<BarPtr>>,
     "tcgen05.commit: what bar points to must be any type of 8 bytes");
   static_assert(detail::is_writable<BarPtr>, "tcgen05.commit writes through bar, which points to const");
   PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit.mbarrier::arrive::one.sync_restrict::shared::read::mma::a.shared::cluster.multicast::cluster::32b.b64", true);
@@ -191,6 +202,13 @@ PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(
       : "r"(detail::as_cluster(bar)), "r"(mask)
       : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.commit", true); }
+#endif
 
 } // namespace ptxgen
 #endif

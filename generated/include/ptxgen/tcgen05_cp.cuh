@@ -6,7 +6,8 @@
 #ifndef PTXGEN_TCGEN05_CP_CUH
 #define PTXGEN_TCGEN05_CP_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_CP_128X256B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_CP_128X256B_B8X16_B6X16_P32 (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -38,6 +39,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Starts a copy from shared memory to tensor memory.
 ///
 ///     tcgen05.cp.<cta_group>.128x256b [taddr], source;
@@ -46,7 +49,7 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -63,7 +66,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, uint32_t taddr, ui
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -86,7 +89,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, ui
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x256b.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -109,7 +112,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, ui
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_4x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -126,7 +129,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -149,7 +152,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.4x256b.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -172,7 +175,7 @@ PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x128b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -189,7 +192,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b(cta_group_t<CtaGroup>, uint32_t taddr, ui
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -212,7 +215,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(cta_group_t<CtaGroup>, ui
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.128x128b.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -235,7 +238,7 @@ PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(cta_group_t<CtaGroup>, ui
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -258,7 +261,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(cta_group_t<CtaGroup>, uint32
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b6x16_p32", true);
@@ -282,7 +285,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::02_13.b8x16.b4x16_p64", true);
@@ -306,7 +309,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -329,7 +332,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(cta_group_t<CtaGroup>, uint32
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
   cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b6x16_p32", true);
@@ -353,7 +356,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
   cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.64x128b.warpx2::01_23.b8x16.b4x16_p64", true);
@@ -377,7 +380,7 @@ PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -394,7 +397,7 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(cta_group_t<CtaGroup>, uint32_t tad
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4.b8x16.b6x16_p32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -417,7 +420,7 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(cta_group_t<CtaGrou
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The destination in tensor memory.
 /// @param source The matrix descriptor of the source in shared memory.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp.32x128b.warpx4.b8x16.b4x16_p64", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -431,6 +434,27 @@ PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(cta_group_t<CtaGrou
       : "r"(taddr), "l"(source)
       : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x256b_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_4x256b_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_128x128b_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.cp", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -8,7 +8,8 @@
 #ifndef PTXGEN_TCGEN05_DEALLOC_CUH
 #define PTXGEN_TCGEN05_DEALLOC_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_DEALLOC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_DEALLOC_EXCLUSIVE ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
@@ -31,6 +32,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Releases an allocation of tensor memory.
 ///
 ///     tcgen05.dealloc.<cta_group>.sync.aligned.b32 taddr, columns;
@@ -39,7 +42,7 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The address that `tcgen05_alloc` wrote.
 /// @param columns How many columns were allocated.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, uint32_t taddr, uint32_t columns) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.dealloc.sync.aligned.b32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -54,6 +57,12 @@ PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, uint32_t taddr, uint32
       : "memory");
 }
 
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.dealloc", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100F && PTXGEN_PTX >= 940) || (PTXGEN_SM_101F && PTXGEN_PTX >= 940))
+
 /// Releases an allocation of tensor memory.
 ///
 ///     tcgen05.dealloc.exclusive.<cta_group>.sync.aligned.b32 taddr, columns;
@@ -62,7 +71,7 @@ PTXGEN_DEVICE void tcgen05_dealloc(cta_group_t<CtaGroup>, uint32_t taddr, uint32
 /// Needs sm_100f or sm_101f/sm_110f with PTX 9.4.
 /// @param taddr The address that `tcgen05_alloc` wrote.
 /// @param columns How many columns were allocated.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_dealloc_exclusive(cta_group_t<CtaGroup>, uint32_t taddr, uint32_t columns) {
   PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.dealloc.exclusive.sync.aligned.b32", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -76,6 +85,10 @@ PTXGEN_DEVICE void tcgen05_dealloc_exclusive(cta_group_t<CtaGroup>, uint32_t tad
       : "r"(taddr), "r"(columns)
       : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_dealloc_exclusive(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_5C768E("tcgen05.dealloc", true); }
+#endif
 
 } // namespace ptxgen
 #endif

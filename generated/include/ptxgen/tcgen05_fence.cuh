@@ -6,7 +6,7 @@
 #ifndef PTXGEN_TCGEN05_FENCE_CUH
 #define PTXGEN_TCGEN05_FENCE_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_TCGEN05_FENCE_BEFORE_THREAD_SYNC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_FENCE_AFTER_THREAD_SYNC (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -22,12 +22,14 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Keeps the thread's earlier `tcgen05` operations ahead of its next synchronization.
 ///
 ///     tcgen05.fence::before_thread_sync;
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_fence_before_thread_sync() {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.fence::before_thread_sync", true);
   asm volatile("tcgen05.fence::before_thread_sync;" : : : "memory");
@@ -38,11 +40,16 @@ PTXGEN_DEVICE void tcgen05_fence_before_thread_sync() {
 ///     tcgen05.fence::after_thread_sync;
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_fence_after_thread_sync() {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.fence::after_thread_sync", true);
   asm volatile("tcgen05.fence::after_thread_sync;" : : : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_fence_before_thread_sync(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.fence", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_fence_after_thread_sync(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.fence", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -9,8 +9,10 @@
 #ifndef PTXGEN_TCGEN05_LD_CUH
 #define PTXGEN_TCGEN05_LD_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
 #include "detail/lists.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/op.cuh"
 
 #define PTXGEN_HAS_TCGEN05_LD_16X64B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_LD_16X64B_PACK_16B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -62,6 +64,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Starts a warp's load from tensor memory into registers.
 ///
 ///     tcgen05.ld.sync.aligned.16x64b.<num>.b32 d, [taddr];
@@ -70,9 +74,9 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x64b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
@@ -132,7 +136,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr) {
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -145,9 +149,9 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x64b.pack::16b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
@@ -207,7 +211,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -220,9 +224,9 @@ PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x128b.b32", true);
   if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
@@ -275,7 +279,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr) {
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -288,9 +292,9 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x128b.pack::16b.b32", true);
   if constexpr (DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
@@ -343,7 +347,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t tadd
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -356,9 +360,9 @@ PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t tadd
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x256b.b32", true);
   if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -404,7 +408,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr) {
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -417,9 +421,9 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x256b.pack::16b.b32", true);
   if constexpr (DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
@@ -465,7 +469,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t tadd
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these operand types (d has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -478,9 +482,9 @@ PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t tadd
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.32x32b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
@@ -540,7 +544,7 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr) {
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -553,9 +557,9 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr) {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.32x32b.pack::16b.b32", true);
   if constexpr (DCount == 1) {
     detail::registers<uint32_t, 1> d_reg;
@@ -615,7 +619,7 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -629,9 +633,9 @@ PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
-template <int SplitImm = 0, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x32bx2.b32", true);
   if constexpr (DCount == 1) {
@@ -692,7 +696,7 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -706,9 +710,9 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
-template <int SplitImm = 0, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <int SplitImm = 0, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
-  static_assert(detail::is_b32<DType>, "tcgen05.ld: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "tcgen05.ld: d must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld.sync.aligned.16x32bx2.pack::16b.b32", true);
   if constexpr (DCount == 1) {
@@ -769,10 +773,25 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t tad
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these operand types (d has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x64b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x64b_pack_16b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x128b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x128b_pack_16b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x256b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x256b_pack_16b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_32x32b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_32x32b_pack_16b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x32bx2(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.ld", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_101F || PTXGEN_SM_103F)
 
 /// Starts a warp's load from tensor memory, and reduces each thread's values.
 ///
@@ -785,11 +804,11 @@ PTXGEN_DEVICE void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t tad
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b", true);
-  if constexpr (detail::is_u32<DType> && DCount == 2) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -804,7 +823,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 2) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -819,7 +838,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 2) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 2) {
     detail::registers<float, 2> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -834,7 +853,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -849,7 +868,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -864,7 +883,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -879,7 +898,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 8) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -896,7 +915,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 8) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -913,7 +932,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 8) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 8) {
     detail::registers<float, 8> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -930,7 +949,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 16) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -945,7 +964,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 16) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -960,7 +979,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 16) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 16) {
     detail::registers<float, 16> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -975,7 +994,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 32) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -990,7 +1009,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 32) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1005,7 +1024,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 32) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 32) {
     detail::registers<float, 32> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1020,7 +1039,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 64) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1035,7 +1054,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 64) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1050,7 +1069,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 64) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 64) {
     detail::registers<float, 64> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1065,7 +1084,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 128) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1080,7 +1099,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 128) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1095,7 +1114,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 128) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 128) {
     detail::registers<float, 128> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1111,7 +1130,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -1126,7 +1145,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.NaN.f32", true);
@@ -1224,7 +1243,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -1239,7 +1258,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.abs.f32", true);
@@ -1337,7 +1356,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -1352,7 +1371,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
 /// @param d The values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.32x32b.abs.NaN.f32", true);
@@ -1450,7 +1469,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -1467,13 +1486,13 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
 /// @return The least or greatest value.
-template <int SplitImm = 0, dot_op Op, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <int SplitImm = 0, dot_op Op, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
   op_t<Op>, DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.ld: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld.red.sync.aligned.16x32bx2", true);
-  if constexpr (detail::is_u32<DType> && DCount == 2) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1488,7 +1507,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 2) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1503,7 +1522,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 2) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 2) {
     detail::registers<float, 2> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1518,7 +1537,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1533,7 +1552,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1548,7 +1567,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1563,7 +1582,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 8) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1580,7 +1599,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 8) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 8) {
     detail::registers<uint32_t, 8> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1597,7 +1616,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 8) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 8) {
     detail::registers<float, 8> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1614,7 +1633,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 16) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1629,7 +1648,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 16) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 16) {
     detail::registers<uint32_t, 16> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1644,7 +1663,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 16) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 16) {
     detail::registers<float, 16> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1659,7 +1678,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 32) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1674,7 +1693,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 32) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 32) {
     detail::registers<uint32_t, 32> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1689,7 +1708,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 32) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 32) {
     detail::registers<float, 32> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1704,7 +1723,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 64) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1719,7 +1738,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 64) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 64) {
     detail::registers<uint32_t, 64> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1734,7 +1753,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 64) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 64) {
     detail::registers<float, 64> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1749,7 +1768,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_u32<DType> && DCount == 128) {
+  } else if constexpr (detail::is<'u', 32, DType> && DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1764,7 +1783,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_s32<DType> && DCount == 128) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 128) {
     detail::registers<uint32_t, 128> d_reg;
     uint32_t reduced;
     if constexpr (Op == dot_op::min)
@@ -1779,7 +1798,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
         : "memory");
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
-  } else if constexpr (detail::is_f32<DType> && DCount == 128) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 128) {
     detail::registers<float, 128> d_reg;
     float reduced;
     if constexpr (Op == dot_op::min)
@@ -1795,7 +1814,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     detail::assign(d, d_reg);
     return detail::to<DType>(reduced);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -1811,7 +1830,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
 /// @return The least or greatest value.
-template <int SplitImm = 0, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
   op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -1911,7 +1930,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -1927,7 +1946,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
 /// @return The least or greatest value.
-template <int SplitImm = 0, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
   op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -2027,7 +2046,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -2043,7 +2062,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
 /// @return The least or greatest value.
-template <int SplitImm = 0, dot_op Op, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <int SplitImm = 0, dot_op Op, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
   op_t<Op>, float (&d)[DCount], uint32_t taddr, n32_t<SplitImm> /*split*/ = {}) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -2143,10 +2162,23 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any tcgen05_ld_red_32x32b(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE detail::any tcgen05_ld_red_16x32bx2(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(Others&&...) { PTXGEN_NEEDS_SM101F_ETC_3EE461("tcgen05.ld", true); return {}; }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107A)
 
 /// Starts a warp's load from tensor memory that keeps two of every four values.
 ///
@@ -2158,7 +2190,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
 /// @param indices Two bits for each kept value, with its position in its group of four.
 /// @param kept The kept values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -2246,7 +2278,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
         : "r"(taddr)
         : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -2261,7 +2293,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
 /// @param indices Two bits for each kept value, with its position in its group of four.
 /// @param kept The kept values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
-template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -2349,7 +2381,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
         : "r"(taddr)
         : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -2365,7 +2397,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
 /// @param kept The kept values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -2467,7 +2499,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -2483,7 +2515,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
 /// @param kept The kept values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -2585,7 +2617,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -2601,7 +2633,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
 /// @param kept The kept values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -2703,7 +2735,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
@@ -2719,7 +2751,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
 /// @param kept The kept values.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @return The least or greatest value.
-template <dot_op Op, int IndicesCount, int KeptCount, bool Host = PTXGEN_HOST_PASS>
+template <dot_op Op, int IndicesCount, int KeptCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
   op_t<Op>, uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr) {
   static_assert(detail::in<Op, dot_op::max, dot_op::min>, "tcgen05.ld takes op_max or op_min here");
@@ -2821,10 +2853,19 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
         : "memory");
     return reduced;
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); return {}; }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(Others&&...) { PTXGEN_NEEDS_SM107A_PTX940("tcgen05.ld", true); return {}; }
+#endif
 
 } // namespace ptxgen
 #endif

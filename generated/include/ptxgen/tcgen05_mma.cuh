@@ -11,7 +11,12 @@
 #ifndef PTXGEN_TCGEN05_MMA_CUH
 #define PTXGEN_TCGEN05_MMA_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cta_group.cuh"
+#include "detail/tags/kind.cuh"
+#include "detail/tags/collector_a.cuh"
+#include "detail/tags/collector_b.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_DECOMPRESS_LUT_B (PTXGEN_SM_107F)
@@ -136,6 +141,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Starts a matrix multiply-add into tensor memory.
 ///
 ///     tcgen05.mma.<cta_group>.<kind>{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, accumulate;
@@ -152,7 +159,7 @@ namespace ptxgen {
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, Hints...) {
@@ -191,7 +198,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
   }
 }
@@ -213,7 +220,7 @@ PTXGEN_DEVICE void tcgen05_mma(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
@@ -251,7 +258,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
   }
 }
@@ -273,7 +280,7 @@ PTXGEN_DEVICE void tcgen05_mma(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
@@ -315,7 +322,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
   }
 }
@@ -338,7 +345,7 @@ PTXGEN_DEVICE void tcgen05_mma(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
@@ -380,123 +387,7 @@ PTXGEN_DEVICE void tcgen05_mma(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
-      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
-  }
-}
-
-/// Starts a matrix multiply-add into tensor memory.
-///
-///     tcgen05.mma.<cta_group>.kind::f8f6f4.decompress::lut::b{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [table], idesc, accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %5, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
-      "}", 6, CollectorAHint, CollectorBHint)
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-      : "memory");
-  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %5, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
-      "}", 6, CollectorAHint, CollectorBHint)
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
-        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
-  }
-}
-
-/// Starts a matrix multiply-add into tensor memory.
-///
-///     tcgen05.mma.<cta_group>.kind::f8f6f4.decompress::lut::b{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [table], idesc, disabled_lanes, accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param disabled_lanes One bit for each lane of D to leave unchanged.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
-  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %9, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
-      "}", 10, CollectorAHint, CollectorBHint)
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-      : "memory");
-  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
-    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-    asm volatile(
-      PTXGEN_SPLICE("{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %13, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
-      "}", 14, CollectorAHint, CollectorBHint)
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
-        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
-        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
-        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
@@ -517,7 +408,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, Hints...) {
@@ -556,7 +447,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
   }
 }
@@ -578,7 +469,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
@@ -616,7 +507,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
   }
 }
@@ -638,7 +529,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
@@ -680,7 +571,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
   }
 }
@@ -703,7 +594,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
@@ -745,7 +636,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
@@ -766,7 +657,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, Hints...) {
@@ -807,7 +698,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
   }
 }
@@ -829,7 +720,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
@@ -869,7 +760,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
   }
 }
@@ -891,7 +782,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
@@ -935,7 +826,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
   }
 }
@@ -958,7 +849,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {},
@@ -1002,7 +893,221 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
+      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+  }
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.<kind>.block_scale{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.block_scale", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.<kind>.block_scale{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.block_scale", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_107F)
+
+/// Starts a matrix multiply-add into tensor memory.
+///
+///     tcgen05.mma.<cta_group>.kind::f8f6f4.decompress::lut::b{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [table], idesc, accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param table The look-up tables of B in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table,
+  uint32_t idesc, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1) {
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
+      "}", 6, CollectorAHint, CollectorBHint)
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "memory");
+  } else if constexpr (CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %5, 0;\n\t"
+      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%6%7 [%0], %1, %2, [%3], %4, accumulate_;\n\t"
+      "}", 6, CollectorAHint, CollectorBHint)
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(detail::to<uint32_t>(accumulate)),
+        PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
+  }
+}
+
+/// Starts a matrix multiply-add into tensor memory.
+///
+///     tcgen05.mma.<cta_group>.kind::f8f6f4.decompress::lut::b{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [table], idesc, disabled_lanes, accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param table The look-up tables of B in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param disabled_lanes One bit for each lane of D to leave unchanged.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table,
+  uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::f8f6f4, "tcgen05.mma takes kind_f8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::f8f6f4.decompress::lut::b", true);
+  if constexpr (DisabledLanesCount == 4 && CtaGroup == dot_cta_group::cta_group_1) {
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %9, 0;\n\t"
+      "tcgen05.mma.cta_group::1.kind::f8f6f4.decompress::lut::b%10%11 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8}, accumulate_;\n\t"
+      "}", 10, CollectorAHint, CollectorBHint)
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "memory");
+  } else if constexpr (DisabledLanesCount == 8 && CtaGroup == dot_cta_group::cta_group_2) {
+    PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+    asm volatile(
+      PTXGEN_SPLICE("{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %13, 0;\n\t"
+      "tcgen05.mma.cta_group::2.kind::f8f6f4.decompress::lut::b%14%15 [%0], %1, %2, [%3], %4, {%5, %6, %7, %8, %9, %10, %11, %12}, accumulate_;\n\t"
+      "}", 14, CollectorAHint, CollectorBHint)
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(table), "r"(idesc), "r"(disabled_lanes[0]),
+        "r"(disabled_lanes[1]), "r"(disabled_lanes[2]), "r"(disabled_lanes[3]), "r"(disabled_lanes[4]),
+        "r"(disabled_lanes[5]), "r"(disabled_lanes[6]), "r"(disabled_lanes[7]),
+        "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
@@ -1023,7 +1128,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table,
   uint32_t idesc, bool accumulate, Hints...) {
@@ -1058,7 +1163,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers; see `ptxgen show tcgen05.mma`");
   }
 }
@@ -1080,7 +1185,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table,
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
@@ -1118,139 +1223,9 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
         "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.block_scale", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf8f6f4.block_scale.scale_vec::1X{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7.kind::mxf8f6f4.block_scale.scale_vec::1X%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.block32%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-    : "memory");
 }
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
@@ -1271,7 +1246,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
@@ -1313,7 +1288,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
@@ -1339,6 +1314,143 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
+///     tcgen05.mma.<cta_group>.kind::mxf8f6f4.block_scale.decompress::lut::b{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [table], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param table The look-up tables of B in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf8f6f4.block_scale.decompress::lut::b.block32{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [table], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_107f with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param table The look-up tables of B in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(Others&&...) { PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf8f6f4.block_scale.scale_vec::1X{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7.kind::mxf8f6f4.block_scale.scale_vec::1X%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
 ///     tcgen05.mma.<cta_group>.<kind>.block_scale.scale_vec::2X{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       kind: .kind::mxf4 .kind::mxf4nvf4
@@ -1355,7 +1467,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
@@ -1384,90 +1496,6 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7.kind::mxf4nvf4.block_scale.scale_vec::4X%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7.kind::mxf4nvf4.block_scale.block16%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
 ///     tcgen05.mma.<cta_group>.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
@@ -1479,7 +1507,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1522,7 +1550,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1565,7 +1593,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1608,7 +1636,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1640,142 +1668,6 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::fill [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::fill", true);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.block32.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::use [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::use", true);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.block32.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::lastuse [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::lastuse", true);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.block32.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::discard [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::discard", true);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.block32.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
 ///     tcgen05.mma.<cta_group>.<kind>.block_scale.scale_vec::2X.collector::a::fill [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       kind: .kind::mxf4 .kind::mxf4nvf4
@@ -1788,7 +1680,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1823,7 +1715,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1858,7 +1750,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1893,7 +1785,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1916,394 +1808,6 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16.collector::a::fill [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16.collector::a::use [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16.collector::a::discard [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
-  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-  else
-    asm volatile(
-      "{\n\t"
-      ".reg .pred accumulate_;\n\t"
-      "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
-      "}"
-      :
-      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-        "r"(detail::to<uint32_t>(accumulate))
-      : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.block_scale", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
 ///     tcgen05.mma.<cta_group>.kind::mxf8f6f4.block_scale.scale_vec::1X{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
@@ -2319,7 +1823,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
@@ -2346,134 +1850,6 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.block32%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf8f6f4.block_scale.decompress::lut::b{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [table], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b", true);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf8f6f4.block_scale.decompress::lut::b.block32{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [table], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_107f with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param table The look-up tables of B in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf8f6f4.block_scale.decompress::lut::b.block32", true);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma%8.kind::mxf8f6f4.block_scale.decompress::lut::b.block32%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(table), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
 ///     tcgen05.mma.<cta_group>.<kind>.block_scale.scale_vec::2X{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       kind: .kind::mxf4 .kind::mxf4nvf4
@@ -2490,7 +1866,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_decompress_lut_b_block32_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
@@ -2519,90 +1895,6 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7.kind::mxf4nvf4.block_scale.scale_vec::4X%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7.kind::mxf4nvf4.block_scale.block16%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
 ///     tcgen05.mma.<cta_group>.kind::mxf8f6f4.block_scale.scale_vec::1X.collector::a::fill [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
@@ -2614,7 +1906,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -2657,7 +1949,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -2700,7 +1992,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -2743,7 +2035,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -2775,142 +2067,6 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::fill [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::fill", true);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.block32.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::use [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::use", true);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.block32.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::lastuse [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::lastuse", true);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.block32.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::discard [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
-  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::discard", true);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %6, 0;\n\t"
-    "tcgen05.mma%7%8.block_scale.block32.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
-    "}", 7, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
-///
 ///     tcgen05.mma.<cta_group>.<kind>.block_scale.scale_vec::2X [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       kind: .kind::mxf4 .kind::mxf4nvf4
@@ -2923,7 +2079,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -2958,7 +2114,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -2993,7 +2149,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -3028,7 +2184,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -3063,7 +2219,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -3084,34 +2240,282 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(
     : "memory");
 }
 
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
+
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale.block32%9%10 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7.kind::mxf4nvf4.block_scale.block16%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::fill [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::fill", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale.block32.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::use [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::use", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale.block32.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::lastuse [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale.block32.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::discard [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::discard", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale.block32.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16.collector::a::fill [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::fill", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
@@ -3119,42 +2523,42 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16.collector::a::use [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", true);
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::use", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
@@ -3162,42 +2566,42 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
@@ -3205,42 +2609,42 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16.collector::a::discard [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
   static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16.collector::a::discard", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
     asm volatile(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   else
@@ -3248,12 +2652,234 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
       "{\n\t"
       ".reg .pred accumulate_;\n\t"
       "setp.ne.b32 accumulate_, %6, 0;\n\t"
-      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.block16.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
       "}"
       :
-      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale.block32%9%10 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.block16{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.kind::mxf4nvf4.block_scale.block16", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7.kind::mxf4nvf4.block_scale.block16%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::fill [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::fill", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale.block32.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::use [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::use", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale.block32.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::lastuse [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale.block32.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.<kind>.block_scale.block32.collector::a::discard [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.block_scale.block32.collector::a::discard", true);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7%8.block_scale.block32.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
 }
 
 /// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
@@ -3269,7 +2895,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -3312,7 +2938,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -3355,7 +2981,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -3398,7 +3024,7 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -3427,6 +3053,472 @@ PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_block16_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7.kind::mxf4nvf4.block_scale.scale_vec::4X%8%9 [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+  else
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+  else
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+  else
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [d_tmem], a_desc, b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+  else
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], %1, %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %6, 0;\n\t"
+    "tcgen05.mma%7.kind::mxf4nvf4.block_scale.scale_vec::4X%8%9 [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+    "}", 7, CtaGroup, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+  else
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::fill [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+  else
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::use [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+  else
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::lastuse [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+}
+
+/// Starts a matrix multiply-add into tensor memory, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [d_tmem], [a_tmem], b_desc, idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+  uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard", true);
+  if constexpr (CtaGroup == dot_cta_group::cta_group_1)
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::1.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+  else
+    asm volatile(
+      "{\n\t"
+      ".reg .pred accumulate_;\n\t"
+      "setp.ne.b32 accumulate_, %6, 0;\n\t"
+      "tcgen05.mma.cta_group::2.kind::mxf4nvf4.block_scale.scale_vec::4X.collector::a::discard [%0], [%1], %2, %3, [%4], [%5], accumulate_;\n\t"
+      "}"
+      :
+      : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(idesc), "r"(scale_a), "r"(scale_b),
+        "r"(detail::to<uint32_t>(accumulate))
+      : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_block_scale_vec_4x_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma", true); }
+#endif
 
 } // namespace ptxgen
 #endif

@@ -9,7 +9,12 @@
 #ifndef PTXGEN_TCGEN05_MMA_SP_CUH
 #define PTXGEN_TCGEN05_MMA_SP_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cta_group.cuh"
+#include "detail/tags/kind.cuh"
+#include "detail/tags/collector_a.cuh"
+#include "detail/tags/collector_b.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_SP (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_SP_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -110,6 +115,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Starts a matrix multiply-add into tensor memory, with a sparse A.
 ///
 ///     tcgen05.mma.sp.<cta_group>.<kind>{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [metadata], idesc, accumulate;
@@ -127,7 +134,7 @@ namespace ptxgen {
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, Hints...) {
@@ -166,7 +173,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -189,7 +196,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
@@ -227,7 +234,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers; see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -250,7 +257,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
@@ -294,7 +301,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -318,7 +325,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
@@ -362,7 +369,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -384,7 +391,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, Hints...) {
@@ -423,7 +430,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -446,7 +453,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
@@ -484,7 +491,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers; see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -507,7 +514,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
@@ -551,7 +558,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -575,7 +582,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
@@ -619,7 +626,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -641,7 +648,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, Hints...) {
@@ -682,7 +689,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers (the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -705,7 +712,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, n32_t<ScaleDImm> /*scale_d*/ = {}, Hints...) {
@@ -745,7 +752,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         "n"(ScaleDImm), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers; see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -768,7 +775,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...) {
@@ -814,7 +821,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -838,7 +845,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 /// @param scale_d D is divided by 2 to this power before the addition.
 template <
   int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
@@ -884,7 +891,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
         PTXGEN_TEXT(CollectorBHint)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
   }
 }
@@ -908,7 +915,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
@@ -937,6 +944,62 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
 
 /// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
 ///
+///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param metadata The positions of the values of A, in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp.block_scale", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale with kind_mxf4", Kind == dot_kind::mxf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+
+/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
+///
 ///     tcgen05.mma.sp.<cta_group>.kind::mxf8f6f4.block_scale.scale_vec::1X{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
@@ -953,7 +1016,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
@@ -980,52 +1043,6 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(
 
 /// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param metadata The positions of the values of A, in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
-///
 ///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.scale_vec::2X{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       kind: .kind::mxf4 .kind::mxf4nvf4
@@ -1043,7 +1060,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
@@ -1072,14 +1089,14 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
 
 /// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.sp.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///     tcgen05.mma.sp.<cta_group>.kind::mxf8f6f4.block_scale.scale_vec::1X{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
 ///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
 ///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param d_tmem The accumulator D in tensor memory.
-/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param a_tmem A in tensor memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param metadata The positions of the values of A, in tensor memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
@@ -1088,26 +1105,26 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
     "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
     :
-    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
       "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
       PTXGEN_TEXT(CollectorBHint)
     : "memory");
@@ -1115,12 +1132,68 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
 
 /// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.sp.<cta_group>.kind::mxf4nvf4.block_scale.block16{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.scale_vec::2X{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf4 .kind::mxf4nvf4
 ///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
 ///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
 ///
-/// Needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param metadata The positions of the values of A, in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
+    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale.scale_vec::2X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.scale_vec::2X%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_101F)
+
+/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param d_tmem The accumulator D in tensor memory.
 /// @param a_desc The matrix descriptor of A in shared memory.
 /// @param b_desc The matrix descriptor of B in shared memory.
@@ -1131,28 +1204,30 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
   constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
   constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
   static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
     "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
   PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
     ".reg .pred accumulate_;\n\t"
     "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
+    "tcgen05.mma.sp%8%9.block_scale.block32%10%11 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
     :
     : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
     : "memory");
 }
 
@@ -1171,7 +1246,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1207,7 +1282,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1243,7 +1318,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1279,7 +1354,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1302,6 +1377,347 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
 
 /// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
 ///
+///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param metadata The positions of the values of A, in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32", true);
+  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
+      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32.collector::a::fill [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param metadata The positions of the values of A, in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::fill", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
+}
+
+/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32.collector::a::use [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param metadata The positions of the values of A, in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::use", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
+}
+
+/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32.collector::a::lastuse [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param metadata The positions of the values of A, in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
+}
+
+/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32.collector::a::discard [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
+///
+/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param metadata The positions of the values of A, in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
+  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
+    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
+  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::discard", true);
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, Kind)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
+    : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 870) || (PTXGEN_SM_101A && PTXGEN_PTX >= 870) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+
+/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.sp.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param metadata The positions of the values of A, in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.sp.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_tmem A in tensor memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param metadata The positions of the values of A, in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp", true); }
+#endif
+
+#if PTXGEN_HOST_PASS || ((PTXGEN_SM_100A && PTXGEN_PTX >= 880) || (PTXGEN_SM_101A && PTXGEN_PTX >= 880) || PTXGEN_SM_103A || PTXGEN_SM_107A)
+
+/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
+///
+///     tcgen05.mma.sp.<cta_group>.kind::mxf4nvf4.block_scale.block16{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
+///       cta_group: .cta_group::1 .cta_group::2
+///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
+///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
+///
+/// Needs sm_100a or sm_101a/sm_110a or sm_103a with PTX 8.8, sm_107a with PTX 9.4.
+/// @param d_tmem The accumulator D in tensor memory.
+/// @param a_desc The matrix descriptor of A in shared memory.
+/// @param b_desc The matrix descriptor of B in shared memory.
+/// @param metadata The positions of the values of A, in tensor memory.
+/// @param idesc The instruction descriptor, with the shape and the exact types.
+/// @param scale_a The scale factors of A in tensor memory.
+/// @param scale_b The scale factors of B in tensor memory.
+/// @param accumulate Whether to add to D; false overwrites it.
+template <
+  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(
+  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
+  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
+  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
+  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
+  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
+    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
+  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
+  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16", true);
+  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.block16 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
+  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
+  asm volatile(
+    PTXGEN_SPLICE("{\n\t"
+    ".reg .pred accumulate_;\n\t"
+    "setp.ne.b32 accumulate_, %7, 0;\n\t"
+    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.block16%9%10 [%0], %1, %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
+    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
+    :
+    : "r"(d_tmem), "l"(a_desc), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
+      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
+      PTXGEN_TEXT(CollectorBHint)
+    : "memory");
+}
+
+/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
+///
 ///     tcgen05.mma.sp.<cta_group>.kind::mxf4nvf4.block_scale.block16.collector::a::fill [d_tmem], a_desc, b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
@@ -1314,7 +1730,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_collector_a_discard(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1358,7 +1774,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1402,7 +1818,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1446,7 +1862,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1478,230 +1894,6 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(
 
 /// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param metadata The positions of the values of A, in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.sp.block_scale", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale with kind_mxf4", Kind == dot_kind::mxf4);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.sp.<cta_group>.kind::mxf8f6f4.block_scale.scale_vec::1X{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param metadata The positions of the values of A, in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_1x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf8f6f4, "tcgen05.mma.sp takes kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf8f6f4.block_scale.scale_vec::1X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf8f6f4.block_scale.scale_vec::1X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param metadata The positions of the values of A, in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32", true);
-  PTXGEN_NEEDS_SM107F_PTX940("tcgen05.mma.sp.block_scale.block32 with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32 with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.scale_vec::2X{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf4 .kind::mxf4nvf4
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param metadata The positions of the values of A, in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_2x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4>,
-    "tcgen05.mma.sp takes kind_mxf4 or kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.mma.sp.block_scale.scale_vec::2X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.block_scale.scale_vec::2X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.block_scale.scale_vec::2X with kind_mxf4nvf4", Kind == dot_kind::mxf4nvf4);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.scale_vec::2X%10%11 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, Kind, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind),
-      PTXGEN_TEXT(CollectorAHint), PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.sp.<cta_group>.kind::mxf4nvf4.block_scale.scale_vec::4X{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
-///       collector_b: .collector::b::fill .collector::b::use .collector::b::lastuse .collector::b::discard
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param metadata The positions of the values of A, in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <
-  dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
-  constexpr auto CollectorAHint = detail::hint<dot_collector_a, Hints::value...>();
-  constexpr auto CollectorBHint = detail::hint<dot_collector_b, Hints::value...>();
-  static_assert(sizeof...(Hints) == detail::given<CollectorAHint, CollectorBHint>,
-    "tcgen05.mma.sp takes at most one hint of each kind: collector_a and collector_b");
-  static_assert(Kind == dot_kind::mxf4nvf4, "tcgen05.mma.sp takes kind_mxf4nvf4 here");
-  PTXGEN_NEEDS_SM100A_ETC_21B5BB("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X", true);
-  PTXGEN_NEEDS_SM107A_PTX940("tcgen05.mma.sp.kind::mxf4nvf4.block_scale.scale_vec::4X with collector_b_fill, collector_b_use, collector_b_lastuse or collector_b_discard", CollectorBHint != dot_collector_b::none);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8.kind::mxf4nvf4.block_scale.scale_vec::4X%9%10 [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, CollectorAHint, CollectorBHint)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(CollectorAHint),
-      PTXGEN_TEXT(CollectorBHint)
-    : "memory");
-}
-
-/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
-///
 ///     tcgen05.mma.sp.<cta_group>.kind::mxf4nvf4.block_scale.block16{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///       collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse .collector::a::discard
@@ -1718,7 +1910,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_vec_4x_tmem_a(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_kind Kind, dot_cta_group CtaGroup, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...) {
@@ -1745,150 +1937,6 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(
 
 /// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
 ///
-///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32.collector::a::fill [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param metadata The positions of the values of A, in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::fill", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::fill with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::fill [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32.collector::a::use [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param metadata The positions of the values of A, in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_use(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::use", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::use with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::use [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32.collector::a::lastuse [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param metadata The positions of the values of A, in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_lastuse(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::lastuse with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::lastuse [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
-///
-///     tcgen05.mma.sp.<cta_group>.<kind>.block_scale.block32.collector::a::discard [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
-///       cta_group: .cta_group::1 .cta_group::2
-///       kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
-///
-/// Needs sm_100f or sm_101f/sm_110f with PTX 8.8.
-/// @param d_tmem The accumulator D in tensor memory.
-/// @param a_tmem A in tensor memory.
-/// @param b_desc The matrix descriptor of B in shared memory.
-/// @param metadata The positions of the values of A, in tensor memory.
-/// @param idesc The instruction descriptor, with the shape and the exact types.
-/// @param scale_a The scale factors of A in tensor memory.
-/// @param scale_b The scale factors of B in tensor memory.
-/// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard(
-  kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-  uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
-  static_assert(detail::in<Kind, dot_kind::mxf4, dot_kind::mxf4nvf4, dot_kind::mxf8f6f4>,
-    "tcgen05.mma.sp takes kind_mxf4, kind_mxf4nvf4 or kind_mxf8f6f4 here");
-  PTXGEN_NEEDS_SM100F_ETC_6FBDA5("tcgen05.mma.sp.block_scale.block32.collector::a::discard", true);
-  PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp.block_scale.block32.collector::a::discard with kind_mxf4 or kind_mxf4nvf4", Kind != dot_kind::mxf8f6f4);
-  PTXGEN_NEEDS_SPLICING("tcgen05.mma.sp");
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred accumulate_;\n\t"
-    "setp.ne.b32 accumulate_, %7, 0;\n\t"
-    "tcgen05.mma.sp%8%9.block_scale.block32.collector::a::discard [%0], [%1], %2, [%3], %4, [%5], [%6], accumulate_;\n\t"
-    "}", 8, CtaGroup, Kind)
-    :
-    : "r"(d_tmem), "r"(a_tmem), "l"(b_desc), "r"(metadata), "r"(idesc), "r"(scale_a), "r"(scale_b),
-      "r"(detail::to<uint32_t>(accumulate)), PTXGEN_TEXT(CtaGroup), PTXGEN_TEXT(Kind)
-    : "memory");
-}
-
-/// Starts a sparse matrix multiply-add, with a scale factor for each block of A and B.
-///
 ///     tcgen05.mma.sp.<cta_group>.kind::mxf4nvf4.block_scale.block16.collector::a::fill [d_tmem], [a_tmem], b_desc, [metadata], idesc, [scale_a], [scale_b], accumulate;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
@@ -1901,7 +1949,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_discard
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1945,7 +1993,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -1989,7 +2037,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -2033,7 +2081,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
 /// @param scale_a The scale factors of A in tensor memory.
 /// @param scale_b The scale factors of B in tensor memory.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_kind Kind, dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_kind Kind, dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(
   kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate) {
@@ -2062,6 +2110,19 @@ PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_fill(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_FEDEED("tcgen05.mma.sp", true); }
+#endif
 
 } // namespace ptxgen
 #endif

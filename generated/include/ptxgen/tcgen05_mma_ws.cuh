@@ -8,7 +8,10 @@
 #ifndef PTXGEN_TCGEN05_MMA_WS_CUH
 #define PTXGEN_TCGEN05_MMA_WS_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cta_group.cuh"
+#include "detail/tags/kind.cuh"
+#include "detail/tags/collector.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_COLLECTOR_B0_FILL (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -70,6 +73,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Starts a weight-stationary matrix multiply-add into tensor memory.
 ///
 ///     tcgen05.mma.ws.cta_group::1.<kind>{.<collector>} [d_tmem], a_desc, b_desc, idesc, accumulate;
@@ -84,7 +89,7 @@ namespace ptxgen {
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, Hints...) {
@@ -125,7 +130,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns, Hints...) {
@@ -162,7 +167,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -197,7 +202,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -231,7 +236,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -266,7 +271,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -300,7 +305,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -335,7 +340,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -369,7 +374,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -404,7 +409,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -438,7 +443,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -473,7 +478,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -507,7 +512,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -542,7 +547,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -576,7 +581,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -611,7 +616,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -645,7 +650,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -680,7 +685,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -714,7 +719,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -749,7 +754,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -783,7 +788,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -818,7 +823,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -852,7 +857,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -887,7 +892,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -921,7 +926,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -956,7 +961,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -990,7 +995,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1025,7 +1030,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1059,7 +1064,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1094,7 +1099,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1128,7 +1133,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1163,7 +1168,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1197,7 +1202,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1232,7 +1237,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1269,7 +1274,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, Hints...) {
@@ -1310,7 +1315,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns, Hints...) {
@@ -1347,7 +1352,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1382,7 +1387,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1416,7 +1421,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1451,7 +1456,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1485,7 +1490,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1520,7 +1525,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1554,7 +1559,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1589,7 +1594,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1623,7 +1628,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1658,7 +1663,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1692,7 +1697,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1727,7 +1732,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1761,7 +1766,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1796,7 +1801,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1830,7 +1835,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1865,7 +1870,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1899,7 +1904,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -1934,7 +1939,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -1968,7 +1973,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -2003,7 +2008,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -2037,7 +2042,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -2072,7 +2077,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -2106,7 +2111,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -2141,7 +2146,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -2175,7 +2180,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -2210,7 +2215,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -2244,7 +2249,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -2279,7 +2284,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -2313,7 +2318,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -2348,7 +2353,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -2382,7 +2387,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(
 /// @param b_desc The matrix descriptor of B in shared memory.
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate) {
@@ -2417,7 +2422,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
 /// @param idesc The instruction descriptor, with the shape and the exact types.
 /// @param accumulate Whether to add to D; false overwrites it.
 /// @param zero_columns The descriptor of the columns of B that count as zero.
-template <dot_cta_group CtaGroup, dot_kind Kind, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, dot_kind Kind, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
   bool accumulate, uint64_t zero_columns) {
@@ -2439,6 +2444,43 @@ PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(
       "l"(zero_columns), PTXGEN_TEXT(Kind)
     : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b0_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b1_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b2_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_collector_b3_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b0_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b1_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b2_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_fill(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_use(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_lastuse(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_tmem_a_collector_b3_discard(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws", true); }
+#endif
 
 } // namespace ptxgen
 #endif

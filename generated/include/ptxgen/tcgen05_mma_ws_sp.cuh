@@ -6,7 +6,10 @@
 #ifndef PTXGEN_TCGEN05_MMA_WS_SP_CUH
 #define PTXGEN_TCGEN05_MMA_WS_SP_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cta_group.cuh"
+#include "detail/tags/kind.cuh"
+#include "detail/tags/collector.cuh"
 
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_MMA_WS_SP_TMEM_A (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -36,6 +39,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Starts a weight-stationary matrix multiply-add into tensor memory, with a sparse A.
 ///
 ///     tcgen05.mma.ws.sp.cta_group::1.<kind>{.<collector>} [d_tmem], a_desc, b_desc, [metadata], idesc, accumulate;
@@ -51,7 +56,7 @@ namespace ptxgen {
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, Hints...) {
@@ -93,7 +98,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, uint64_t zero_columns, Hints...) {
@@ -134,7 +139,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp(
 /// @param accumulate Whether to add to D; false overwrites it.
 template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, Hints...) {
@@ -176,7 +181,7 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
 /// @param zero_columns The descriptor of the columns of B that count as zero.
 template <
   dot_cta_group CtaGroup, dot_kind Kind, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
   cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
   uint32_t idesc, bool accumulate, uint64_t zero_columns, Hints...) {
@@ -201,6 +206,11 @@ PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(
       "l"(zero_columns), PTXGEN_TEXT(Kind), PTXGEN_TEXT(CollectorHint)
     : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_mma_ws_sp_tmem_a(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.mma.ws.sp", true); }
+#endif
 
 } // namespace ptxgen
 #endif

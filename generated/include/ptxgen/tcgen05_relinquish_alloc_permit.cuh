@@ -6,7 +6,8 @@
 #ifndef PTXGEN_TCGEN05_RELINQUISH_ALLOC_PERMIT_CUH
 #define PTXGEN_TCGEN05_RELINQUISH_ALLOC_PERMIT_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_RELINQUISH_ALLOC_PERMIT (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 
@@ -21,13 +22,15 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Promises that the block allocates no more tensor memory.
 ///
 ///     tcgen05.relinquish_alloc_permit.<cta_group>.sync.aligned;
 ///       cta_group: .cta_group::1 .cta_group::2
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(cta_group_t<CtaGroup>) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.relinquish_alloc_permit.sync.aligned", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -35,6 +38,10 @@ PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(cta_group_t<CtaGroup>) {
   else
     asm volatile("tcgen05.relinquish_alloc_permit.cta_group::2.sync.aligned;" : : : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_relinquish_alloc_permit(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.relinquish_alloc_permit", true); }
+#endif
 
 } // namespace ptxgen
 #endif

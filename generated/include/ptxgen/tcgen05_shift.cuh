@@ -6,7 +6,8 @@
 #ifndef PTXGEN_TCGEN05_SHIFT_CUH
 #define PTXGEN_TCGEN05_SHIFT_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/cta_group.cuh"
 
 #define PTXGEN_HAS_TCGEN05_SHIFT_DOWN (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
 
@@ -21,6 +22,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100A || PTXGEN_SM_101A || PTXGEN_SM_103A || PTXGEN_SM_107A)
+
 /// Starts moving the rows of a matrix in tensor memory down by one.
 ///
 ///     tcgen05.shift.<cta_group>.down [taddr];
@@ -28,7 +31,7 @@ namespace ptxgen {
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 /// @param taddr The matrix; its lane is a multiple of 32.
-template <dot_cta_group CtaGroup, bool Host = PTXGEN_HOST_PASS>
+template <dot_cta_group CtaGroup, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, uint32_t taddr) {
   PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.shift.down", true);
   if constexpr (CtaGroup == dot_cta_group::cta_group_1)
@@ -36,6 +39,10 @@ PTXGEN_DEVICE void tcgen05_shift_down(cta_group_t<CtaGroup>, uint32_t taddr) {
   else
     asm volatile("tcgen05.shift.cta_group::2.down [%0];" : : "r"(taddr) : "memory");
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_shift_down(Others&&...) { PTXGEN_NEEDS_SM100A_ETC_EE8A42("tcgen05.shift", true); }
+#endif
 
 } // namespace ptxgen
 #endif

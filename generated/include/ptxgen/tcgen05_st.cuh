@@ -9,8 +9,9 @@
 #ifndef PTXGEN_TCGEN05_ST_CUH
 #define PTXGEN_TCGEN05_ST_CUH
 
-#include "detail/core.cuh"
+#include "detail/constants.cuh"
 #include "detail/lists.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_TCGEN05_ST_16X64B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_ST_16X64B_UNPACK_16B (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -34,6 +35,8 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Starts a warp's store from registers to tensor memory.
 ///
 ///     tcgen05.st.sync.aligned.16x64b.<num>.b32 [taddr], values;
@@ -42,9 +45,9 @@ namespace ptxgen {
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
+template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x64b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x64b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -107,7 +110,7 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(uint32_t taddr, const ValuesType (&values)[
       : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
@@ -120,9 +123,9 @@ PTXGEN_DEVICE void tcgen05_st_16x64b(uint32_t taddr, const ValuesType (&values)[
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
+template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x64b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -185,7 +188,7 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(uint32_t taddr, const ValuesType
       : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
@@ -198,9 +201,9 @@ PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(uint32_t taddr, const ValuesType
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
+template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x128b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x128b.b32", true);
   if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -257,7 +260,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(uint32_t taddr, const ValuesType (&values)
       : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
@@ -270,9 +273,9 @@ PTXGEN_DEVICE void tcgen05_st_16x128b(uint32_t taddr, const ValuesType (&values)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
+template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x128b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 2) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -329,7 +332,7 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(uint32_t taddr, const ValuesTyp
       : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.st has no form with these operand types (values has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
@@ -342,9 +345,9 @@ PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(uint32_t taddr, const ValuesTyp
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
+template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x256b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x256b.b32", true);
   if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -395,7 +398,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(uint32_t taddr, const ValuesType (&values)
       : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
@@ -408,9 +411,9 @@ PTXGEN_DEVICE void tcgen05_st_16x256b(uint32_t taddr, const ValuesType (&values)
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
+template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x256b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 4) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -461,7 +464,7 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(uint32_t taddr, const ValuesTyp
       : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.st has no form with these operand types (values has 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
@@ -474,9 +477,9 @@ PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(uint32_t taddr, const ValuesTyp
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
+template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_32x32b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.32x32b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -539,7 +542,7 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(uint32_t taddr, const ValuesType (&values)[
       : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
@@ -552,9 +555,9 @@ PTXGEN_DEVICE void tcgen05_st_32x32b(uint32_t taddr, const ValuesType (&values)[
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param values What to store.
-template <class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
+template <class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(uint32_t taddr, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.32x32b.unpack::16b.b32", true);
   if constexpr (ValuesCount == 1) {
     auto values_reg = detail::each_to<uint32_t>(values);
@@ -617,7 +620,7 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(uint32_t taddr, const ValuesType
       : "r"(taddr), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
@@ -631,10 +634,10 @@ PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(uint32_t taddr, const ValuesType
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
 /// @param values What to store.
-template <int SplitImm, class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
+template <int SplitImm, class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x32bx2(
   uint32_t taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x32bx2.b32", true);
   if constexpr (ValuesCount == 1) {
@@ -700,7 +703,7 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
       : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
@@ -714,10 +717,10 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2(
 /// @param taddr The first lane in the high half, and the first column in the low half; the same in the whole warp.
 /// @param split What the second access adds to `taddr`.
 /// @param values What to store.
-template <int SplitImm, class ValuesType, int ValuesCount, bool Host = PTXGEN_HOST_PASS>
+template <int SplitImm, class ValuesType, int ValuesCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
   uint32_t taddr, n32_t<SplitImm> /*split*/, const ValuesType (&values)[ValuesCount]) {
-  static_assert(detail::is_b32<ValuesType>, "tcgen05.st: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "tcgen05.st: values must be any type of 4 bytes");
   static_assert(detail::in_range(SplitImm, 0, 2147483647), "tcgen05.st: split must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st.sync.aligned.16x32bx2.unpack::16b.b32", true);
   if constexpr (ValuesCount == 1) {
@@ -786,10 +789,23 @@ PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(
       : "r"(taddr), "n"(SplitImm), PTXGEN_EACH_128("r", values_reg.r)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tcgen05.st has no form with these operand types (values has 1, 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.st`");
   }
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x64b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x128b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x256b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_32x32b_unpack_16b(detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_st_16x32bx2_unpack_16b(detail::any = {}, detail::any = {}, detail::any = {}, Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.st", true); }
+#endif
 
 } // namespace ptxgen
 #endif

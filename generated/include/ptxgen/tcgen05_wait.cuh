@@ -10,7 +10,7 @@
 #ifndef PTXGEN_TCGEN05_WAIT_CUH
 #define PTXGEN_TCGEN05_WAIT_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_TCGEN05_WAIT_LD (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
 #define PTXGEN_HAS_TCGEN05_WAIT_ST (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
@@ -26,13 +26,15 @@
 
 namespace ptxgen {
 
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A)
+
 /// Waits until the thread's `tcgen05.ld` operations have written their registers.
 ///
 ///     tcgen05.wait::ld.sync.aligned;
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param registers What the loads write, so that the compiler uses it only after the wait.
-template <class... Tied, bool Host = PTXGEN_HOST_PASS>
+template <class... Tied, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_wait_ld(Tied&... registers) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait::ld.sync.aligned", true);
   (detail::tie(registers), ...);
@@ -46,13 +48,18 @@ PTXGEN_DEVICE void tcgen05_wait_ld(Tied&... registers) {
 ///
 /// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 /// @param registers What the stores read.
-template <class... Tied, bool Host = PTXGEN_HOST_PASS>
+template <class... Tied, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tcgen05_wait_st(Tied&... registers) {
   PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait::st.sync.aligned", true);
   (detail::tie(registers), ...);
   asm volatile("tcgen05.wait::st.sync.aligned;" : : : "memory");
   (detail::tie(registers), ...);
 }
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_ld(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait", true); }
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tcgen05_wait_st(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_C63491("tcgen05.wait", true); }
+#endif
 
 } // namespace ptxgen
 #endif

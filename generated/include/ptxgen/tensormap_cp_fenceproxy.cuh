@@ -8,7 +8,10 @@
 #ifndef PTXGEN_TENSORMAP_CP_FENCEPROXY_CUH
 #define PTXGEN_TENSORMAP_CP_FENCEPROXY_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/constants.cuh"
+#include "detail/tags/sem.cuh"
+#include "detail/tags/scope.cuh"
 
 #define PTXGEN_HAS_TENSORMAP_CP_FENCEPROXY (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
 
@@ -35,9 +38,7 @@ namespace ptxgen {
 /// @param dst Where the map goes, aligned to 128 bytes.
 /// @param src The map.
 /// @param size Its size in bytes.
-template <
-  int SizeImm = 128, class SrcPtr, detail::if_address<SrcPtr> = 0, dot_sem Sem, dot_scope Scope,
-  bool Host = PTXGEN_HOST_PASS>
+template <int SizeImm = 128, class SrcPtr, dot_sem Sem, dot_scope Scope, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_cp_fenceproxy(
   sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src, n32_t<SizeImm> /*size*/ = {}) {
   static_assert(Sem == dot_sem::release, "tensormap.cp_fenceproxy takes sem_release here");

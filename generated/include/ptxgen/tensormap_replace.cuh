@@ -9,7 +9,10 @@
 #ifndef PTXGEN_TENSORMAP_REPLACE_CUH
 #define PTXGEN_TENSORMAP_REPLACE_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/constants.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_TENSORMAP_REPLACE_GLOBAL_ADDRESS ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
 #define PTXGEN_HAS_TENSORMAP_REPLACE_RANK ((PTXGEN_SM_90A && PTXGEN_PTX >= 830) || PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
@@ -64,12 +67,11 @@ namespace ptxgen {
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value The tensor's address in global memory.
-template <
-  class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b64<ValueType>, "tensormap.replace: value must be any type of 8 bytes");
+  static_assert(sizeof(ValueType) == 8, "tensormap.replace: value must be any type of 8 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.global_address.b1024.b64", true);
   if constexpr (Space == dot_space::global) {
@@ -88,7 +90,7 @@ PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, 
       : "l"(detail::as_generic(map)), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
@@ -101,12 +103,11 @@ PTXGEN_DEVICE void tensormap_replace_global_address(space_t<Space>, MapPtr map, 
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value The number of dimensions less one.
-template <
-  class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, class ValueType, bool Host = PTXGEN_HOST_PASS>
+template <class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<ValueType>, "tensormap.replace: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.rank.b1024.b32", true);
   if constexpr (Space == dot_space::global) {
@@ -125,7 +126,7 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
       : "l"(detail::as_generic(map)), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
@@ -139,13 +140,11 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param ord Which dimension, the innermost being 0. Stride 0 is that of dimension 1.
 /// @param value The new extent or step in elements.
-template <
-  int OrdImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, class ValueType,
-  bool Host = PTXGEN_HOST_PASS>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<ValueType>, "tensormap.replace: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.box_dim.b1024.b32", true);
@@ -165,7 +164,7 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<O
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
@@ -179,13 +178,11 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<O
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param ord Which dimension, the innermost being 0. Stride 0 is that of dimension 1.
 /// @param value The new extent or step in elements.
-template <
-  int OrdImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, class ValueType,
-  bool Host = PTXGEN_HOST_PASS>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<ValueType>, "tensormap.replace: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.global_dim.b1024.b32", true);
@@ -205,7 +202,7 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
@@ -219,14 +216,12 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param ord Which dimension, the innermost being 0. Stride 0 is that of dimension 1.
 /// @param value The new extent or step in elements.
-template <
-  int OrdImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, class ValueType,
-  bool Host = PTXGEN_HOST_PASS>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_element_stride(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<ValueType>, "tensormap.replace: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.element_stride.b1024.b32", true);
@@ -246,7 +241,7 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
@@ -260,14 +255,12 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param ord Which dimension, the innermost being 0. Stride 0 is that of dimension 1.
 /// @param value The new extent or step in elements.
-template <
-  int OrdImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, class ValueType,
-  bool Host = PTXGEN_HOST_PASS>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_element_size(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<ValueType>, "tensormap.replace: value must be any type of 4 bytes");
+  static_assert(sizeof(ValueType) == 4, "tensormap.replace: value must be any type of 4 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.element_stride.b1024.b32", true);
@@ -287,7 +280,7 @@ PTXGEN_DEVICE void tensormap_replace_element_size(
       : "l"(detail::as_generic(map)), "n"(OrdImm), "r"(detail::to<uint32_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
@@ -301,14 +294,12 @@ PTXGEN_DEVICE void tensormap_replace_element_size(
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param ord Which dimension, the innermost being 0. Stride 0 is that of dimension 1.
 /// @param value The new stride in bytes, a multiple of 16.
-template <
-  int OrdImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, class ValueType,
-  bool Host = PTXGEN_HOST_PASS>
+template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_global_stride(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b64<ValueType>, "tensormap.replace: value must be any type of 8 bytes");
+  static_assert(sizeof(ValueType) == 8, "tensormap.replace: value must be any type of 8 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
   static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
   PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.global_stride.b1024.b64", true);
@@ -328,7 +319,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
       : "l"(detail::as_generic(map)), "n"(OrdImm), "l"(detail::to<uint64_t>(value))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tensormap.replace has no form with these modifiers and operand types; see `ptxgen show tensormap.replace`");
   }
 }
@@ -342,8 +333,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value In order, u8, u16, u32, s32, u64, s64, f16, f32, f32.ftz, f64, bf16, tf32, tf32.ftz, b4x16, b4x16_p64
 /// and the 6-bit types.
-template <
-  int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -383,7 +373,7 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tensormap.replace has no form with these modifiers (value is from 0 to 12 or from 13 to 15); see `ptxgen show tensormap.replace`");
   }
 }
@@ -396,8 +386,7 @@ PTXGEN_DEVICE void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value None, 16 bytes or 32 bytes.
-template <
-  int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -420,7 +409,7 @@ PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr ma
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
@@ -433,8 +422,7 @@ PTXGEN_DEVICE void tensormap_replace_interleave_layout(space_t<Space>, MapPtr ma
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value None, 32, 64, 128 or 96 bytes.
-template <
-  int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -474,45 +462,8 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n3
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tensormap.replace has no form with these modifiers (value is from 0 to 3 or 4); see `ptxgen show tensormap.replace`");
-  }
-}
-
-/// Changes one field of a tiled tensor map in global or shared memory.
-///
-///     tensormap.replace.tile.swizzle_atomicity{.<space>}.b1024.b32 [map], value;
-///       space: .global .shared::cta
-///
-/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-/// @param map The tensor map, aligned to 128 bytes.
-/// @param value 16 bytes, 32 bytes, 32 bytes with an 8-byte flip, or 64 bytes.
-template <
-  int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
-PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
-  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
-    "tensormap.replace takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
-  static_assert(detail::in_range(ValueImm, 0, 3), "tensormap.replace: value must be from 0 to 3");
-  PTXGEN_NEEDS_SM100F_ETC_812EF3("tensormap.replace.tile.swizzle_atomicity.b1024.b32", true);
-  if constexpr (Space == dot_space::global) {
-    asm volatile("tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(map)), "n"(ValueImm)
-      : "memory");
-  } else if constexpr (Space == dot_space::shared) {
-    asm volatile("tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 [%0], %1;"
-      :
-      : "r"(detail::as_shared(map)), "n"(ValueImm)
-      : "memory");
-  } else if constexpr (Space == dot_space::generic) {
-    asm volatile("tensormap.replace.tile.swizzle_atomicity.b1024.b32 [%0], %1;"
-      :
-      : "l"(detail::as_generic(map)), "n"(ValueImm)
-      : "memory");
-  } else {
-    static_assert(detail::never<Host>,
-      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
 
@@ -524,8 +475,7 @@ PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr ma
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
 /// @param value What is loaded from outside the tensor, zero or NaN.
-template <
-  int ValueImm = 0, class MapPtr, detail::if_address<MapPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "tensormap.replace takes space_global, space_shared or space_generic here");
@@ -548,10 +498,52 @@ PTXGEN_DEVICE void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t
       : "l"(detail::as_generic(map)), "n"(ValueImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
   }
 }
+
+#if PTXGEN_HOST_PASS || (PTXGEN_SM_100F || PTXGEN_SM_100A || PTXGEN_SM_101F || PTXGEN_SM_101A || PTXGEN_SM_120F || PTXGEN_SM_120A)
+
+/// Changes one field of a tiled tensor map in global or shared memory.
+///
+///     tensormap.replace.tile.swizzle_atomicity{.<space>}.b1024.b32 [map], value;
+///       space: .global .shared::cta
+///
+/// Needs sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+/// @param map The tensor map, aligned to 128 bytes.
+/// @param value 16 bytes, 32 bytes, 32 bytes with an 8-byte flip, or 64 bytes.
+template <int ValueImm = 0, class MapPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
+PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr map, n32_t<ValueImm> /*value*/ = {}) {
+  static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
+    "tensormap.replace takes space_global, space_shared or space_generic here");
+  static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
+  static_assert(detail::in_range(ValueImm, 0, 3), "tensormap.replace: value must be from 0 to 3");
+  PTXGEN_NEEDS_SM100F_ETC_812EF3("tensormap.replace.tile.swizzle_atomicity.b1024.b32", true);
+  if constexpr (Space == dot_space::global) {
+    asm volatile("tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
+      : "memory");
+  } else if constexpr (Space == dot_space::shared) {
+    asm volatile("tensormap.replace.tile.swizzle_atomicity.shared::cta.b1024.b32 [%0], %1;"
+      :
+      : "r"(detail::as_shared(map)), "n"(ValueImm)
+      : "memory");
+  } else if constexpr (Space == dot_space::generic) {
+    asm volatile("tensormap.replace.tile.swizzle_atomicity.b1024.b32 [%0], %1;"
+      :
+      : "l"(detail::as_generic(map)), "n"(ValueImm)
+      : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "tensormap.replace has no form with these modifiers; see `ptxgen show tensormap.replace`");
+  }
+}
+
+#else // No call can be legal on this target, and these say so at a fraction of the cost.
+template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_DEVICE void tensormap_replace_swizzle_atomicity(Others&&...) { PTXGEN_NEEDS_SM100F_ETC_812EF3("tensormap.replace", true); }
+#endif
 
 } // namespace ptxgen
 #endif

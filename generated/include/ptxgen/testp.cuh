@@ -27,9 +27,9 @@ namespace ptxgen {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool testp_finite(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -40,7 +40,7 @@ PTXGEN_DEVICE bool testp_finite(AType a) {
       : "=r"(p)
       : "f"(detail::to<float>(a)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -52,7 +52,7 @@ PTXGEN_DEVICE bool testp_finite(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }
@@ -65,9 +65,9 @@ PTXGEN_DEVICE bool testp_finite(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool testp_infinite(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -78,7 +78,7 @@ PTXGEN_DEVICE bool testp_infinite(AType a) {
       : "=r"(p)
       : "f"(detail::to<float>(a)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -90,7 +90,7 @@ PTXGEN_DEVICE bool testp_infinite(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }
@@ -103,9 +103,9 @@ PTXGEN_DEVICE bool testp_infinite(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool testp_number(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -116,7 +116,7 @@ PTXGEN_DEVICE bool testp_number(AType a) {
       : "=r"(p)
       : "f"(detail::to<float>(a)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -128,7 +128,7 @@ PTXGEN_DEVICE bool testp_number(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }
@@ -141,9 +141,9 @@ PTXGEN_DEVICE bool testp_number(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool testp_notanumber(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -154,7 +154,7 @@ PTXGEN_DEVICE bool testp_notanumber(AType a) {
       : "=r"(p)
       : "f"(detail::to<float>(a)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -166,7 +166,7 @@ PTXGEN_DEVICE bool testp_notanumber(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }
@@ -179,9 +179,9 @@ PTXGEN_DEVICE bool testp_notanumber(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool testp_normal(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -192,7 +192,7 @@ PTXGEN_DEVICE bool testp_normal(AType a) {
       : "=r"(p)
       : "f"(detail::to<float>(a)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -204,7 +204,7 @@ PTXGEN_DEVICE bool testp_normal(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }
@@ -217,9 +217,9 @@ PTXGEN_DEVICE bool testp_normal(AType a) {
 /// Needs any target.
 /// @param a The value.
 /// @return Whether the value has the property.
-template <class AType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool testp_subnormal(AType a) {
-  if constexpr (detail::is_f32<AType>) {
+  if constexpr (detail::is<'f', 32, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -230,7 +230,7 @@ PTXGEN_DEVICE bool testp_subnormal(AType a) {
       : "=r"(p)
       : "f"(detail::to<float>(a)));
     return detail::to<bool>(p);
-  } else if constexpr (detail::is_f64<AType>) {
+  } else if constexpr (detail::is<'f', 64, AType>) {
     uint32_t p;
     asm(
       "{\n\t"
@@ -242,7 +242,7 @@ PTXGEN_DEVICE bool testp_subnormal(AType a) {
       : "d"(detail::to<double>(a)));
     return detail::to<bool>(p);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "testp has no form with these operand types (a is f32 or f64); see `ptxgen show testp`");
   }
 }

@@ -9,7 +9,7 @@
 #ifndef PTXGEN_TEX_CUH
 #define PTXGEN_TEX_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_TEX_1D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_TEX_2D (PTXGEN_SM > 0)
@@ -85,9 +85,9 @@ namespace ptxgen {
 /// @param d The components, from red on.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1]) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -95,7 +95,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -103,7 +103,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -111,7 +111,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -119,7 +119,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -127,7 +127,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}];"
@@ -135,7 +135,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -144,7 +144,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -153,7 +153,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -162,7 +162,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -172,7 +172,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -189,11 +189,11 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -201,7 +201,7 @@ PTXGEN_DEVICE void tex_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -209,7 +209,7 @@ PTXGEN_DEVICE void tex_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -217,7 +217,7 @@ PTXGEN_DEVICE void tex_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -225,7 +225,7 @@ PTXGEN_DEVICE void tex_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -233,7 +233,7 @@ PTXGEN_DEVICE void tex_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6};"
@@ -241,7 +241,7 @@ PTXGEN_DEVICE void tex_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -250,7 +250,7 @@ PTXGEN_DEVICE void tex_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -259,7 +259,7 @@ PTXGEN_DEVICE void tex_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -268,7 +268,7 @@ PTXGEN_DEVICE void tex_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -278,7 +278,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -295,10 +295,10 @@ PTXGEN_DEVICE void tex_1d(
 /// @param resident Whether the texels are in memory.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -313,7 +313,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -328,7 +328,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -343,7 +343,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -358,7 +358,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -373,7 +373,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -388,7 +388,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -403,7 +403,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -418,7 +418,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -433,7 +433,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -449,7 +449,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -467,11 +467,11 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -486,7 +486,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -501,7 +501,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -516,7 +516,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -531,7 +531,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -546,7 +546,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -561,7 +561,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -576,7 +576,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -591,7 +591,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -606,7 +606,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -622,7 +622,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -638,31 +638,31 @@ PTXGEN_DEVICE void tex_1d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -670,7 +670,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "l"(texture), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4;"
@@ -679,7 +679,7 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -696,32 +696,32 @@ PTXGEN_DEVICE void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&co
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, %7;"
@@ -729,7 +729,7 @@ PTXGEN_DEVICE void tex_1d(
       : "l"(texture), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, %5;"
@@ -738,7 +738,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -755,11 +755,11 @@ PTXGEN_DEVICE void tex_1d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -773,7 +773,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -787,7 +787,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -801,7 +801,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -815,7 +815,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -830,7 +830,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -848,12 +848,12 @@ PTXGEN_DEVICE void tex_1d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const int32_t (&offset)[1],
   float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -867,7 +867,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -881,7 +881,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -895,7 +895,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -909,7 +909,7 @@ PTXGEN_DEVICE void tex_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -924,7 +924,7 @@ PTXGEN_DEVICE void tex_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -940,9 +940,9 @@ PTXGEN_DEVICE void tex_1d(
 /// @param d The components, from red on.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2]) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -950,7 +950,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -958,7 +958,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -966,7 +966,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -974,7 +974,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -982,7 +982,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -990,7 +990,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -999,7 +999,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1008,7 +1008,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1017,7 +1017,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1027,7 +1027,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -1044,11 +1044,11 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1056,7 +1056,7 @@ PTXGEN_DEVICE void tex_2d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1064,7 +1064,7 @@ PTXGEN_DEVICE void tex_2d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1072,7 +1072,7 @@ PTXGEN_DEVICE void tex_2d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1080,7 +1080,7 @@ PTXGEN_DEVICE void tex_2d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1088,7 +1088,7 @@ PTXGEN_DEVICE void tex_2d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};"
@@ -1096,7 +1096,7 @@ PTXGEN_DEVICE void tex_2d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1105,7 +1105,7 @@ PTXGEN_DEVICE void tex_2d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1114,7 +1114,7 @@ PTXGEN_DEVICE void tex_2d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1123,7 +1123,7 @@ PTXGEN_DEVICE void tex_2d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1133,7 +1133,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -1150,10 +1150,10 @@ PTXGEN_DEVICE void tex_2d(
 /// @param resident Whether the texels are in memory.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1168,7 +1168,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1183,7 +1183,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1198,7 +1198,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1213,7 +1213,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1228,7 +1228,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1243,7 +1243,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1258,7 +1258,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1273,7 +1273,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1288,7 +1288,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1304,7 +1304,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -1322,11 +1322,11 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1341,7 +1341,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1356,7 +1356,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1371,7 +1371,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1386,7 +1386,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1401,7 +1401,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1416,7 +1416,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1431,7 +1431,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1446,7 +1446,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1461,7 +1461,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1477,7 +1477,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -1493,31 +1493,31 @@ PTXGEN_DEVICE void tex_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -1525,7 +1525,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -1534,7 +1534,7 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -1551,32 +1551,32 @@ PTXGEN_DEVICE void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&co
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;"
@@ -1584,7 +1584,7 @@ PTXGEN_DEVICE void tex_2d(
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, %7;"
@@ -1593,7 +1593,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -1610,11 +1610,11 @@ PTXGEN_DEVICE void tex_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1628,7 +1628,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1642,7 +1642,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1656,7 +1656,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1670,7 +1670,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1685,7 +1685,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -1703,12 +1703,12 @@ PTXGEN_DEVICE void tex_2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2],
   float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1722,7 +1722,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1736,7 +1736,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1750,7 +1750,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1764,7 +1764,7 @@ PTXGEN_DEVICE void tex_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -1779,7 +1779,7 @@ PTXGEN_DEVICE void tex_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -1795,9 +1795,9 @@ PTXGEN_DEVICE void tex_2d(
 /// @param d The components, from red on.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4]) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -1805,7 +1805,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -1813,7 +1813,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -1821,7 +1821,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -1829,7 +1829,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -1837,7 +1837,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -1845,7 +1845,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1854,7 +1854,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1863,7 +1863,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(coords_reg.r[2]), "f"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1872,7 +1872,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(coords_reg.r[2]), "r"(coords_reg.r[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1882,7 +1882,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -1899,11 +1899,11 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.3d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -1912,7 +1912,7 @@ PTXGEN_DEVICE void tex_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -1921,7 +1921,7 @@ PTXGEN_DEVICE void tex_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -1930,7 +1930,7 @@ PTXGEN_DEVICE void tex_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -1939,7 +1939,7 @@ PTXGEN_DEVICE void tex_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -1948,7 +1948,7 @@ PTXGEN_DEVICE void tex_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12};"
@@ -1957,7 +1957,7 @@ PTXGEN_DEVICE void tex_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1967,7 +1967,7 @@ PTXGEN_DEVICE void tex_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1977,7 +1977,7 @@ PTXGEN_DEVICE void tex_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -1987,7 +1987,7 @@ PTXGEN_DEVICE void tex_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -1998,7 +1998,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -2015,10 +2015,10 @@ PTXGEN_DEVICE void tex_3d(
 /// @param resident Whether the texels are in memory.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.3d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2033,7 +2033,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2048,7 +2048,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2063,7 +2063,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2078,7 +2078,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2093,7 +2093,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2108,7 +2108,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2123,7 +2123,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2138,7 +2138,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2153,7 +2153,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2169,7 +2169,7 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -2187,11 +2187,11 @@ PTXGEN_DEVICE void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, 
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.3d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2207,7 +2207,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2223,7 +2223,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2239,7 +2239,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2255,7 +2255,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2271,7 +2271,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2287,7 +2287,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2303,7 +2303,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2319,7 +2319,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2335,7 +2335,7 @@ PTXGEN_DEVICE void tex_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2352,7 +2352,7 @@ PTXGEN_DEVICE void tex_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -2367,30 +2367,30 @@ PTXGEN_DEVICE void tex_3d(
 /// @param d The components, from red on.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4]) {
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -2398,7 +2398,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -2407,7 +2407,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -2423,31 +2423,31 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.cube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -2455,7 +2455,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -2464,7 +2464,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -2480,10 +2480,10 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&
 /// @param resident Whether the texels are in memory.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.cube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2497,7 +2497,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2511,7 +2511,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2525,7 +2525,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2539,7 +2539,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2554,7 +2554,7 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -2571,11 +2571,11 @@ PTXGEN_DEVICE void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.cube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2589,7 +2589,7 @@ PTXGEN_DEVICE void tex_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2603,7 +2603,7 @@ PTXGEN_DEVICE void tex_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2617,7 +2617,7 @@ PTXGEN_DEVICE void tex_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2631,7 +2631,7 @@ PTXGEN_DEVICE void tex_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -2646,7 +2646,7 @@ PTXGEN_DEVICE void tex_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -2663,9 +2663,9 @@ PTXGEN_DEVICE void tex_cube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2673,7 +2673,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2681,7 +2681,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2689,7 +2689,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2697,7 +2697,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2705,7 +2705,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6;"
@@ -2713,7 +2713,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2722,7 +2722,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2731,7 +2731,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2740,7 +2740,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2750,7 +2750,7 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -2768,11 +2768,11 @@ PTXGEN_DEVICE void tex_level_1d(DType (&d)[DCount], uint64_t texture, const Coor
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -2780,7 +2780,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -2788,7 +2788,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -2796,7 +2796,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -2804,7 +2804,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -2812,7 +2812,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7};"
@@ -2820,7 +2820,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2829,7 +2829,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2838,7 +2838,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2847,7 +2847,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2857,7 +2857,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -2875,11 +2875,11 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2894,7 +2894,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2909,7 +2909,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2924,7 +2924,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2939,7 +2939,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2954,7 +2954,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2969,7 +2969,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -2984,7 +2984,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -2999,7 +2999,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3014,7 +3014,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3030,7 +3030,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -3049,12 +3049,12 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], LodType lod,
   const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3069,7 +3069,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3084,7 +3084,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3099,7 +3099,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3114,7 +3114,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3129,7 +3129,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3144,7 +3144,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3159,7 +3159,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3174,7 +3174,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3189,7 +3189,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3205,7 +3205,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -3222,32 +3222,32 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, %7;"
@@ -3255,7 +3255,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "l"(texture), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, %5;"
@@ -3264,7 +3264,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -3282,33 +3282,33 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod, const int32_t (&offset)[1],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], %6, {%7}, %8;"
@@ -3316,7 +3316,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "l"(texture), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], %4, {%5}, %6;"
@@ -3325,7 +3325,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -3343,11 +3343,11 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3361,7 +3361,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3375,7 +3375,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3389,7 +3389,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3403,7 +3403,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3418,7 +3418,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -3437,12 +3437,12 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], float lod,
   const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3456,7 +3456,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3470,7 +3470,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3484,7 +3484,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3498,7 +3498,7 @@ PTXGEN_DEVICE void tex_level_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -3513,7 +3513,7 @@ PTXGEN_DEVICE void tex_level_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -3530,9 +3530,9 @@ PTXGEN_DEVICE void tex_level_1d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3540,7 +3540,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3548,7 +3548,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3556,7 +3556,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3564,7 +3564,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3572,7 +3572,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -3580,7 +3580,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3589,7 +3589,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3598,7 +3598,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3607,7 +3607,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3617,7 +3617,7 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -3635,11 +3635,11 @@ PTXGEN_DEVICE void tex_level_2d(DType (&d)[DCount], uint64_t texture, const Coor
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -3648,7 +3648,7 @@ PTXGEN_DEVICE void tex_level_2d(
         "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -3657,7 +3657,7 @@ PTXGEN_DEVICE void tex_level_2d(
         "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -3666,7 +3666,7 @@ PTXGEN_DEVICE void tex_level_2d(
         "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -3675,7 +3675,7 @@ PTXGEN_DEVICE void tex_level_2d(
         "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -3684,7 +3684,7 @@ PTXGEN_DEVICE void tex_level_2d(
         "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9};"
@@ -3693,7 +3693,7 @@ PTXGEN_DEVICE void tex_level_2d(
         "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3703,7 +3703,7 @@ PTXGEN_DEVICE void tex_level_2d(
         "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3713,7 +3713,7 @@ PTXGEN_DEVICE void tex_level_2d(
         "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3723,7 +3723,7 @@ PTXGEN_DEVICE void tex_level_2d(
         "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3734,7 +3734,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -3752,11 +3752,11 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3771,7 +3771,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3786,7 +3786,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3801,7 +3801,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3816,7 +3816,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3831,7 +3831,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3846,7 +3846,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3861,7 +3861,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3876,7 +3876,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3891,7 +3891,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3907,7 +3907,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -3926,12 +3926,12 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], LodType lod,
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3947,7 +3947,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3963,7 +3963,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -3979,7 +3979,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -3995,7 +3995,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4011,7 +4011,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4027,7 +4027,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4043,7 +4043,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4059,7 +4059,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4075,7 +4075,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4092,7 +4092,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -4109,32 +4109,32 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
@@ -4142,7 +4142,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
@@ -4151,7 +4151,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -4169,33 +4169,33 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod, const int32_t (&offset)[2],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8, %9}, %10;"
@@ -4203,7 +4203,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(lod), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6, %7}, %8;"
@@ -4212,7 +4212,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -4230,11 +4230,11 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4248,7 +4248,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4262,7 +4262,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4276,7 +4276,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4290,7 +4290,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4305,7 +4305,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -4324,12 +4324,12 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], float lod,
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4343,7 +4343,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4357,7 +4357,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4371,7 +4371,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4385,7 +4385,7 @@ PTXGEN_DEVICE void tex_level_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -4400,7 +4400,7 @@ PTXGEN_DEVICE void tex_level_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -4417,9 +4417,9 @@ PTXGEN_DEVICE void tex_level_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4428,7 +4428,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
         "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4437,7 +4437,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
         "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4446,7 +4446,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
         "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4455,7 +4455,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
         "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4464,7 +4464,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
         "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -4473,7 +4473,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
         "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4483,7 +4483,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
         "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4493,7 +4493,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
         "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4503,7 +4503,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
         "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4514,7 +4514,7 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -4532,11 +4532,11 @@ PTXGEN_DEVICE void tex_level_3d(DType (&d)[DCount], uint64_t texture, const Coor
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.3d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -4545,7 +4545,7 @@ PTXGEN_DEVICE void tex_level_3d(
         "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -4554,7 +4554,7 @@ PTXGEN_DEVICE void tex_level_3d(
         "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -4563,7 +4563,7 @@ PTXGEN_DEVICE void tex_level_3d(
         "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -4572,7 +4572,7 @@ PTXGEN_DEVICE void tex_level_3d(
         "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -4581,7 +4581,7 @@ PTXGEN_DEVICE void tex_level_3d(
         "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, {%10, %11, %12, %13};"
@@ -4590,7 +4590,7 @@ PTXGEN_DEVICE void tex_level_3d(
         "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4600,7 +4600,7 @@ PTXGEN_DEVICE void tex_level_3d(
         "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4610,7 +4610,7 @@ PTXGEN_DEVICE void tex_level_3d(
         "f"(detail::to<float>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4620,7 +4620,7 @@ PTXGEN_DEVICE void tex_level_3d(
         "r"(detail::to<uint32_t>(lod)), "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4631,7 +4631,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -4649,11 +4649,11 @@ PTXGEN_DEVICE void tex_level_3d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4669,7 +4669,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4685,7 +4685,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4701,7 +4701,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4717,7 +4717,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4733,7 +4733,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4749,7 +4749,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4765,7 +4765,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4781,7 +4781,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4797,7 +4797,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4814,7 +4814,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -4833,12 +4833,12 @@ PTXGEN_DEVICE void tex_level_3d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], LodType lod,
   const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.3d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4854,7 +4854,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4870,7 +4870,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4886,7 +4886,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4902,7 +4902,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4918,7 +4918,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4934,7 +4934,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4950,7 +4950,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4966,7 +4966,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -4982,7 +4982,7 @@ PTXGEN_DEVICE void tex_level_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -4999,7 +4999,7 @@ PTXGEN_DEVICE void tex_level_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -5015,30 +5015,30 @@ PTXGEN_DEVICE void tex_level_3d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod) {
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -5046,7 +5046,7 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -5055,7 +5055,7 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -5072,32 +5072,32 @@ PTXGEN_DEVICE void tex_level_cube(DType (&d)[DCount], uint64_t texture, const fl
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod, float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.cube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
@@ -5105,7 +5105,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(coords[3]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
@@ -5114,7 +5114,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -5131,11 +5131,11 @@ PTXGEN_DEVICE void tex_level_cube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5149,7 +5149,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5163,7 +5163,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5177,7 +5177,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5191,7 +5191,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5206,7 +5206,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -5224,11 +5224,11 @@ PTXGEN_DEVICE void tex_level_cube(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], float lod, float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.cube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5242,7 +5242,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5256,7 +5256,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5270,7 +5270,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5284,7 +5284,7 @@ PTXGEN_DEVICE void tex_level_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -5299,7 +5299,7 @@ PTXGEN_DEVICE void tex_level_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -5317,10 +5317,10 @@ PTXGEN_DEVICE void tex_level_cube(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5328,7 +5328,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5336,7 +5336,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5344,7 +5344,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5352,7 +5352,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5360,7 +5360,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7};"
@@ -5368,7 +5368,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5377,7 +5377,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5386,7 +5386,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5395,7 +5395,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5405,7 +5405,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -5424,12 +5424,12 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5437,7 +5437,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5445,7 +5445,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5453,7 +5453,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5461,7 +5461,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5469,7 +5469,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8};"
@@ -5477,7 +5477,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5486,7 +5486,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5495,7 +5495,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5504,7 +5504,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5514,7 +5514,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -5533,12 +5533,12 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5553,7 +5553,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5568,7 +5568,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5583,7 +5583,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5598,7 +5598,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5613,7 +5613,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5628,7 +5628,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5643,7 +5643,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5658,7 +5658,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5673,7 +5673,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5689,7 +5689,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -5709,12 +5709,12 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5729,7 +5729,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5744,7 +5744,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5759,7 +5759,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5774,7 +5774,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5789,7 +5789,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5804,7 +5804,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5819,7 +5819,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5834,7 +5834,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -5849,7 +5849,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -5865,7 +5865,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -5883,33 +5883,33 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, %8;"
@@ -5917,7 +5917,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, %6;"
@@ -5926,7 +5926,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -5945,33 +5945,33 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
   const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5}], {%6}, {%7}, {%8}, %9;"
@@ -5979,7 +5979,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "l"(texture), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.1d.v2.f16x2.f32 {%0, %1}, [%2, {%3}], {%4}, {%5}, {%6}, %7;"
@@ -5988,7 +5988,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -6007,12 +6007,12 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6026,7 +6026,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6040,7 +6040,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6054,7 +6054,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6068,7 +6068,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6083,7 +6083,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -6103,12 +6103,12 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6122,7 +6122,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6136,7 +6136,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6150,7 +6150,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6164,7 +6164,7 @@ PTXGEN_DEVICE void tex_grad_1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6179,7 +6179,7 @@ PTXGEN_DEVICE void tex_grad_1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -6197,10 +6197,10 @@ PTXGEN_DEVICE void tex_grad_1d(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6208,7 +6208,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6216,7 +6216,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6224,7 +6224,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6232,7 +6232,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6240,7 +6240,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10};"
@@ -6248,7 +6248,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6257,7 +6257,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6266,7 +6266,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "l"(texture), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6275,7 +6275,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "l"(texture), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6285,7 +6285,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -6304,12 +6304,12 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6318,7 +6318,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6327,7 +6327,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6336,7 +6336,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6345,7 +6345,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6354,7 +6354,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12};"
@@ -6363,7 +6363,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6373,7 +6373,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6383,7 +6383,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6393,7 +6393,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6404,7 +6404,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -6423,12 +6423,12 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6443,7 +6443,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6458,7 +6458,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6473,7 +6473,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6488,7 +6488,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6503,7 +6503,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6518,7 +6518,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6533,7 +6533,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6548,7 +6548,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6563,7 +6563,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6579,7 +6579,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -6599,12 +6599,12 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6620,7 +6620,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6636,7 +6636,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6652,7 +6652,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6668,7 +6668,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6684,7 +6684,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6700,7 +6700,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6716,7 +6716,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6732,7 +6732,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -6748,7 +6748,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -6765,7 +6765,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -6783,33 +6783,33 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, %11;"
@@ -6817,7 +6817,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "l"(texture), "f"(coords[0]), "f"(coords[1]), "f"(dx[0]), "f"(dx[1]), "f"(dy[0]), "f"(dy[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, %9;"
@@ -6826,7 +6826,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -6845,12 +6845,12 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -6858,7 +6858,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -6866,7 +6866,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
@@ -6874,7 +6874,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, {%9, %10}, {%11, %12}, %13;"
@@ -6883,7 +6883,7 @@ PTXGEN_DEVICE void tex_grad_2d(
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5, %6}, {%7, %8}, {%9, %10}, %11;"
@@ -6893,7 +6893,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -6912,12 +6912,12 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6931,7 +6931,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6945,7 +6945,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6959,7 +6959,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6973,7 +6973,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -6988,7 +6988,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -7008,12 +7008,12 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7028,7 +7028,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7043,7 +7043,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7058,7 +7058,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7073,7 +7073,7 @@ PTXGEN_DEVICE void tex_grad_2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7089,7 +7089,7 @@ PTXGEN_DEVICE void tex_grad_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -7107,10 +7107,10 @@ PTXGEN_DEVICE void tex_grad_2d(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4]) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -7119,7 +7119,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -7128,7 +7128,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -7137,7 +7137,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -7146,7 +7146,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -7155,7 +7155,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -7164,7 +7164,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7174,7 +7174,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7184,7 +7184,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7194,7 +7194,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "f"(dx[0]), "f"(dx[1]), "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7205,7 +7205,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -7224,12 +7224,12 @@ PTXGEN_DEVICE void tex_grad_3d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4],
   const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.3d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
@@ -7239,7 +7239,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
@@ -7249,7 +7249,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
@@ -7259,7 +7259,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
@@ -7269,7 +7269,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.3d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
@@ -7279,7 +7279,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, {%17, %18, %19, %20};"
@@ -7289,7 +7289,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7300,7 +7300,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7311,7 +7311,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7322,7 +7322,7 @@ PTXGEN_DEVICE void tex_grad_3d(
         "r"(offset[0]), "r"(offset[1]), "r"(offset[2]), "r"(offset[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.3d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7334,7 +7334,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -7353,12 +7353,12 @@ PTXGEN_DEVICE void tex_grad_3d(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
   const float (&dy)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7374,7 +7374,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7390,7 +7390,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7406,7 +7406,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7422,7 +7422,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7438,7 +7438,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7454,7 +7454,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7470,7 +7470,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7486,7 +7486,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7502,7 +7502,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7519,7 +7519,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -7539,12 +7539,12 @@ PTXGEN_DEVICE void tex_grad_3d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_3d(
   DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4], const float (&dx)[4],
   const float (&dy)[4], const int32_t (&offset)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.3d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7561,7 +7561,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7578,7 +7578,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7595,7 +7595,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7612,7 +7612,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7629,7 +7629,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7646,7 +7646,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7663,7 +7663,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7680,7 +7680,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -7697,7 +7697,7 @@ PTXGEN_DEVICE void tex_grad_3d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -7715,7 +7715,7 @@ PTXGEN_DEVICE void tex_grad_3d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -7732,11 +7732,11 @@ PTXGEN_DEVICE void tex_grad_3d(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -7744,7 +7744,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -7752,7 +7752,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
@@ -7760,7 +7760,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -7769,7 +7769,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
@@ -7779,7 +7779,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -7797,12 +7797,12 @@ PTXGEN_DEVICE void tex_grad_cube(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], uint64_t texture, const float (&coords)[4], const float (&dx)[4], const float (&dy)[4],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.cube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -7810,7 +7810,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -7818,7 +7818,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
@@ -7826,7 +7826,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.cube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
@@ -7835,7 +7835,7 @@ PTXGEN_DEVICE void tex_grad_cube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.cube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.cube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
@@ -7845,7 +7845,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -7863,12 +7863,12 @@ PTXGEN_DEVICE void tex_grad_cube(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
   const float (&dy)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7883,7 +7883,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7898,7 +7898,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7913,7 +7913,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7928,7 +7928,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7944,7 +7944,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -7963,12 +7963,12 @@ PTXGEN_DEVICE void tex_grad_cube(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_cube(
   DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4], const float (&dx)[4],
   const float (&dy)[4], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.cube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7983,7 +7983,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -7998,7 +7998,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8013,7 +8013,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8028,7 +8028,7 @@ PTXGEN_DEVICE void tex_grad_cube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8044,7 +8044,7 @@ PTXGEN_DEVICE void tex_grad_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -8061,9 +8061,9 @@ PTXGEN_DEVICE void tex_grad_cube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8071,7 +8071,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8079,7 +8079,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8087,7 +8087,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8095,7 +8095,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8103,7 +8103,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
@@ -8111,7 +8111,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8120,7 +8120,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8129,7 +8129,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8138,7 +8138,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8148,7 +8148,7 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -8166,11 +8166,11 @@ PTXGEN_DEVICE void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8178,7 +8178,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8186,7 +8186,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8194,7 +8194,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8202,7 +8202,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8210,7 +8210,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7};"
@@ -8218,7 +8218,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8227,7 +8227,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8236,7 +8236,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8245,7 +8245,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8255,7 +8255,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -8273,11 +8273,11 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8292,7 +8292,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8307,7 +8307,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8322,7 +8322,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8337,7 +8337,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8352,7 +8352,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8367,7 +8367,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8382,7 +8382,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8397,7 +8397,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8412,7 +8412,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8428,7 +8428,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -8447,12 +8447,12 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
   const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8467,7 +8467,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8482,7 +8482,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8497,7 +8497,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8512,7 +8512,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8527,7 +8527,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8542,7 +8542,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8557,7 +8557,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8572,7 +8572,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8587,7 +8587,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8603,7 +8603,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -8620,32 +8620,32 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -8653,7 +8653,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5;"
@@ -8662,7 +8662,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -8680,33 +8680,33 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const int32_t (&offset)[1],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, %8;"
@@ -8714,7 +8714,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, %6;"
@@ -8723,7 +8723,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -8741,11 +8741,11 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8759,7 +8759,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8773,7 +8773,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8787,7 +8787,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8801,7 +8801,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8816,7 +8816,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -8835,12 +8835,12 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
   const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8854,7 +8854,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8868,7 +8868,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8882,7 +8882,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8896,7 +8896,7 @@ PTXGEN_DEVICE void tex_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -8911,7 +8911,7 @@ PTXGEN_DEVICE void tex_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -8929,10 +8929,10 @@ PTXGEN_DEVICE void tex_a1d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -8940,7 +8940,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -8948,7 +8948,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -8956,7 +8956,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -8964,7 +8964,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -8972,7 +8972,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;"
@@ -8980,7 +8980,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -8989,7 +8989,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -8998,7 +8998,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9007,7 +9007,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9017,7 +9017,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -9036,12 +9036,12 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
   const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9049,7 +9049,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9057,7 +9057,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9065,7 +9065,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9073,7 +9073,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9081,7 +9081,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8};"
@@ -9089,7 +9089,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9098,7 +9098,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9107,7 +9107,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(detail::to<float>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9116,7 +9116,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(detail::to<uint32_t>(lod)), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9126,7 +9126,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -9145,11 +9145,11 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9164,7 +9164,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9179,7 +9179,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9194,7 +9194,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9209,7 +9209,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9224,7 +9224,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9239,7 +9239,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9254,7 +9254,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9269,7 +9269,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9284,7 +9284,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9300,7 +9300,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -9320,12 +9320,12 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], LodType lod,
   const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9340,7 +9340,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9355,7 +9355,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9370,7 +9370,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9385,7 +9385,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9400,7 +9400,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9415,7 +9415,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9430,7 +9430,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9445,7 +9445,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9460,7 +9460,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9476,7 +9476,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -9494,32 +9494,32 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod, float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, %8;"
@@ -9527,7 +9527,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, %6;"
@@ -9536,7 +9536,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -9555,33 +9555,33 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
   const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7, {%8}, %9;"
@@ -9589,7 +9589,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(lod), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], %5, {%6}, %7;"
@@ -9598,7 +9598,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -9617,12 +9617,12 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
   float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9636,7 +9636,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9650,7 +9650,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9664,7 +9664,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9678,7 +9678,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9693,7 +9693,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -9713,12 +9713,12 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1], float lod,
   const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9732,7 +9732,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9746,7 +9746,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9760,7 +9760,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9774,7 +9774,7 @@ PTXGEN_DEVICE void tex_level_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -9789,7 +9789,7 @@ PTXGEN_DEVICE void tex_level_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -9808,11 +9808,11 @@ PTXGEN_DEVICE void tex_level_a1d(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1]) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -9820,7 +9820,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -9828,7 +9828,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -9836,7 +9836,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -9844,7 +9844,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -9852,7 +9852,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8};"
@@ -9860,7 +9860,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9869,7 +9869,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9878,7 +9878,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9887,7 +9887,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9897,7 +9897,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -9917,12 +9917,12 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -9930,7 +9930,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -9938,7 +9938,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -9946,7 +9946,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -9954,7 +9954,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -9962,7 +9962,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9};"
@@ -9970,7 +9970,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9979,7 +9979,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -9988,7 +9988,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -9997,7 +9997,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10007,7 +10007,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -10027,12 +10027,12 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
   const float (&dx)[1], const float (&dy)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10047,7 +10047,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10062,7 +10062,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10077,7 +10077,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10092,7 +10092,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10107,7 +10107,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10122,7 +10122,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10137,7 +10137,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10152,7 +10152,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10167,7 +10167,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10183,7 +10183,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -10204,12 +10204,12 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[1],
   const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10224,7 +10224,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10239,7 +10239,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10254,7 +10254,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10269,7 +10269,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10284,7 +10284,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10299,7 +10299,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10314,7 +10314,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10329,7 +10329,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10344,7 +10344,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10360,7 +10360,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -10379,33 +10379,33 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, %9;"
@@ -10413,7 +10413,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, %7;"
@@ -10422,7 +10422,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -10442,33 +10442,33 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1], const float (&dx)[1],
   const float (&dy)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a1d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7}, {%8}, {%9}, %10;"
@@ -10476,7 +10476,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(dx[0]), "f"(dy[0]), "r"(offset[0]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a1d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a1d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4}], {%5}, {%6}, {%7}, %8;"
@@ -10485,7 +10485,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -10505,12 +10505,12 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
   const float (&dx)[1], const float (&dy)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10524,7 +10524,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10538,7 +10538,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10552,7 +10552,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10566,7 +10566,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10581,7 +10581,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -10602,12 +10602,12 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a1d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[1],
   const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a1d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10621,7 +10621,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10635,7 +10635,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10649,7 +10649,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10663,7 +10663,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -10678,7 +10678,7 @@ PTXGEN_DEVICE void tex_grad_a1d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -10695,9 +10695,9 @@ PTXGEN_DEVICE void tex_grad_a1d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -10705,7 +10705,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -10713,7 +10713,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -10721,7 +10721,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -10729,7 +10729,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -10737,7 +10737,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -10745,7 +10745,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10754,7 +10754,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10763,7 +10763,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10772,7 +10772,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10782,7 +10782,7 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -10800,11 +10800,11 @@ PTXGEN_DEVICE void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -10812,7 +10812,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -10820,7 +10820,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -10828,7 +10828,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -10836,7 +10836,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -10844,7 +10844,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -10852,7 +10852,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10861,7 +10861,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10870,7 +10870,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10879,7 +10879,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10889,7 +10889,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -10907,11 +10907,11 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10926,7 +10926,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10941,7 +10941,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10956,7 +10956,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -10971,7 +10971,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -10986,7 +10986,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11001,7 +11001,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11016,7 +11016,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11031,7 +11031,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11046,7 +11046,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11062,7 +11062,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -11081,12 +11081,12 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11101,7 +11101,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11116,7 +11116,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11131,7 +11131,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11146,7 +11146,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11161,7 +11161,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11176,7 +11176,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11191,7 +11191,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11206,7 +11206,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11221,7 +11221,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11237,7 +11237,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -11254,32 +11254,32 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -11287,7 +11287,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6;"
@@ -11296,7 +11296,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -11314,33 +11314,33 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;"
@@ -11348,7 +11348,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, %8;"
@@ -11357,7 +11357,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -11375,11 +11375,11 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11393,7 +11393,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11407,7 +11407,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11421,7 +11421,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11435,7 +11435,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11450,7 +11450,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -11469,12 +11469,12 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11488,7 +11488,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11502,7 +11502,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11516,7 +11516,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11530,7 +11530,7 @@ PTXGEN_DEVICE void tex_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11545,7 +11545,7 @@ PTXGEN_DEVICE void tex_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -11561,30 +11561,30 @@ PTXGEN_DEVICE void tex_a2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3]) {
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -11592,7 +11592,7 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -11601,7 +11601,7 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -11618,32 +11618,32 @@ PTXGEN_DEVICE void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t laye
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.acube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -11651,7 +11651,7 @@ PTXGEN_DEVICE void tex_acube(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -11660,7 +11660,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -11677,11 +11677,11 @@ PTXGEN_DEVICE void tex_acube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11695,7 +11695,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11709,7 +11709,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11723,7 +11723,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11737,7 +11737,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11752,7 +11752,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -11770,11 +11770,11 @@ PTXGEN_DEVICE void tex_acube(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.acube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11788,7 +11788,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11802,7 +11802,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11816,7 +11816,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11830,7 +11830,7 @@ PTXGEN_DEVICE void tex_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -11845,7 +11845,7 @@ PTXGEN_DEVICE void tex_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -11863,10 +11863,10 @@ PTXGEN_DEVICE void tex_acube(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -11874,7 +11874,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -11882,7 +11882,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -11890,7 +11890,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -11898,7 +11898,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -11906,7 +11906,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;"
@@ -11914,7 +11914,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11923,7 +11923,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11932,7 +11932,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "l"(texture), "r"(layer), "f"(coords_reg.r[0]), "f"(coords_reg.r[1]), "f"(detail::to<float>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -11941,7 +11941,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "l"(texture), "r"(layer), "r"(coords_reg.r[0]), "r"(coords_reg.r[1]), "r"(detail::to<uint32_t>(lod))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -11951,7 +11951,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -11970,12 +11970,12 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -11984,7 +11984,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -11993,7 +11993,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -12002,7 +12002,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -12011,7 +12011,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.level.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -12020,7 +12020,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10};"
@@ -12029,7 +12029,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12039,7 +12039,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12049,7 +12049,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12059,7 +12059,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12070,7 +12070,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -12089,11 +12089,11 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12108,7 +12108,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12123,7 +12123,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12138,7 +12138,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12153,7 +12153,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12168,7 +12168,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12183,7 +12183,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12198,7 +12198,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12213,7 +12213,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12228,7 +12228,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12244,7 +12244,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -12264,12 +12264,12 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, class LodType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, class LodType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], LodType lod,
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12285,7 +12285,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12301,7 +12301,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12317,7 +12317,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12333,7 +12333,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12349,7 +12349,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType, LodType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12365,7 +12365,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12381,7 +12381,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType, LodType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType, LodType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12397,7 +12397,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -12413,7 +12413,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType, LodType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType, LodType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -12430,7 +12430,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; lod is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -12448,32 +12448,32 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod, float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, %9;"
@@ -12481,7 +12481,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, %7;"
@@ -12490,7 +12490,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -12509,12 +12509,12 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -12522,7 +12522,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -12530,7 +12530,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
@@ -12538,7 +12538,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8, {%9, %10}, %11;"
@@ -12547,7 +12547,7 @@ PTXGEN_DEVICE void tex_level_a2d(
         "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], %6, {%7, %8}, %9;"
@@ -12557,7 +12557,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -12576,12 +12576,12 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
   float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12595,7 +12595,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12609,7 +12609,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12623,7 +12623,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12637,7 +12637,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12652,7 +12652,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -12672,12 +12672,12 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param lod The mipmap level.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2], float lod,
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12692,7 +12692,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12707,7 +12707,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12722,7 +12722,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12737,7 +12737,7 @@ PTXGEN_DEVICE void tex_level_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12753,7 +12753,7 @@ PTXGEN_DEVICE void tex_level_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -12770,31 +12770,31 @@ PTXGEN_DEVICE void tex_level_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) {
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;"
@@ -12802,7 +12802,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7;"
@@ -12811,7 +12811,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -12829,32 +12829,32 @@ PTXGEN_DEVICE void tex_level_acube(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], float lod, float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.level.acube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.level.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.level.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9, %10;"
@@ -12862,7 +12862,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "l"(texture), "r"(layer), "f"(coords[0]), "f"(coords[1]), "f"(coords[2]), "f"(lod), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.level.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.level.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], %7, %8;"
@@ -12871,7 +12871,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -12889,11 +12889,11 @@ PTXGEN_DEVICE void tex_level_acube(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float lod) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12907,7 +12907,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12921,7 +12921,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12935,7 +12935,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12949,7 +12949,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -12964,7 +12964,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -12983,12 +12983,12 @@ PTXGEN_DEVICE void tex_level_acube(
 /// @param coords Where to sample.
 /// @param lod The mipmap level.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_level_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3], float lod,
   float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.level.acube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13002,7 +13002,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13016,7 +13016,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13030,7 +13030,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13044,7 +13044,7 @@ PTXGEN_DEVICE void tex_level_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13059,7 +13059,7 @@ PTXGEN_DEVICE void tex_level_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -13078,11 +13078,11 @@ PTXGEN_DEVICE void tex_level_acube(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2]) {
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -13091,7 +13091,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -13100,7 +13100,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -13109,7 +13109,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -13118,7 +13118,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -13127,7 +13127,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11};"
@@ -13136,7 +13136,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13146,7 +13146,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13156,7 +13156,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13166,7 +13166,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13177,7 +13177,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -13197,12 +13197,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const CoordsType (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -13211,7 +13211,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -13220,7 +13220,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -13229,7 +13229,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -13238,7 +13238,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
     asm volatile("tex.grad.a2d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -13247,7 +13247,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
     asm volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13};"
@@ -13256,7 +13256,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13266,7 +13266,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13276,7 +13276,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13286,7 +13286,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(dy[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13297,7 +13297,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -13317,12 +13317,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
   const float (&dx)[2], const float (&dy)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13338,7 +13338,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13354,7 +13354,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13370,7 +13370,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13386,7 +13386,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13402,7 +13402,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13418,7 +13418,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13434,7 +13434,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13450,7 +13450,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13466,7 +13466,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13483,7 +13483,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -13504,12 +13504,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, class CoordsType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, class CoordsType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const CoordsType (&coords)[2],
   const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d", true);
-  if constexpr (detail::is_u32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13525,7 +13525,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_u32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'u', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13541,7 +13541,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13557,7 +13557,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13573,7 +13573,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13589,7 +13589,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType, CoordsType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType, CoordsType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13605,7 +13605,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_s32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'s', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13621,7 +13621,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && detail::is_f32<CoordsType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && detail::is<'f', 32, CoordsType> && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13637,7 +13637,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_s32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'s', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<uint32_t>(coords);
@@ -13653,7 +13653,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && detail::is_f32<CoordsType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && detail::is<'f', 32, CoordsType> && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     auto coords_reg = detail::each_to<float>(coords);
@@ -13670,7 +13670,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; coords is s32 or f32; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -13689,12 +13689,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -13702,7 +13702,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -13710,7 +13710,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
@@ -13718,7 +13718,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, %12;"
@@ -13727,7 +13727,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, %10;"
@@ -13737,7 +13737,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -13757,12 +13757,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2], const float (&dx)[2],
   const float (&dy)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -13770,7 +13770,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -13778,7 +13778,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
@@ -13786,7 +13786,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.a2d.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, {%10, %11}, {%12, %13}, %14;"
@@ -13795,7 +13795,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
         "r"(offset[0]), "r"(offset[1]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.a2d.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.a2d.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7}, {%8, %9}, {%10, %11}, %12;"
@@ -13805,7 +13805,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -13825,12 +13825,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
   const float (&dx)[2], const float (&dy)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13845,7 +13845,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13860,7 +13860,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13875,7 +13875,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13890,7 +13890,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13906,7 +13906,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -13927,12 +13927,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param dy Their gradient along y.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_a2d(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[2],
   const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.a2d.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13947,7 +13947,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13962,7 +13962,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13977,7 +13977,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -13992,7 +13992,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14008,7 +14008,7 @@ PTXGEN_DEVICE void tex_grad_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14026,12 +14026,12 @@ PTXGEN_DEVICE void tex_grad_a2d(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
   const float (&dy)[4]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -14039,7 +14039,7 @@ PTXGEN_DEVICE void tex_grad_acube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -14047,7 +14047,7 @@ PTXGEN_DEVICE void tex_grad_acube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
@@ -14055,7 +14055,7 @@ PTXGEN_DEVICE void tex_grad_acube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16};"
@@ -14064,7 +14064,7 @@ PTXGEN_DEVICE void tex_grad_acube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14};"
@@ -14074,7 +14074,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14093,12 +14093,12 @@ PTXGEN_DEVICE void tex_grad_acube(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3], const float (&dx)[4],
   const float (&dy)[4], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tex.grad.acube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -14106,7 +14106,7 @@ PTXGEN_DEVICE void tex_grad_acube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -14114,7 +14114,7 @@ PTXGEN_DEVICE void tex_grad_acube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.grad.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
@@ -14122,7 +14122,7 @@ PTXGEN_DEVICE void tex_grad_acube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.grad.acube.v4.f16.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10, %11, %12}, {%13, %14, %15, %16}, %17;"
@@ -14131,7 +14131,7 @@ PTXGEN_DEVICE void tex_grad_acube(
         "f"(dx[2]), "f"(dx[3]), "f"(dy[0]), "f"(dy[1]), "f"(dy[2]), "f"(dy[3]), "f"(depth)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.grad.acube.f32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.grad.acube.v2.f16x2.f32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8, %9, %10}, {%11, %12, %13, %14}, %15;"
@@ -14141,7 +14141,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14160,12 +14160,12 @@ PTXGEN_DEVICE void tex_grad_acube(
 /// @param coords Where to sample.
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
   const float (&dx)[4], const float (&dy)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14180,7 +14180,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14195,7 +14195,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14210,7 +14210,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14225,7 +14225,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14241,7 +14241,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14261,12 +14261,12 @@ PTXGEN_DEVICE void tex_grad_acube(
 /// @param dx The coordinates' gradient along x.
 /// @param dy Their gradient along y.
 /// @param depth What to compare each texel with.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_grad_acube(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, const float (&coords)[3],
   const float (&dx)[4], const float (&dy)[4], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tex.grad.acube.f32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14281,7 +14281,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14296,7 +14296,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14311,7 +14311,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14326,7 +14326,7 @@ PTXGEN_DEVICE void tex_grad_acube(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14342,7 +14342,7 @@ PTXGEN_DEVICE void tex_grad_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14358,31 +14358,31 @@ PTXGEN_DEVICE void tex_grad_acube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param sample Which of the texel's samples.
 /// @param coords Where to sample.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) {
   PTXGEN_NEEDS_SM35_PTX320("tex.2dms.s32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
@@ -14390,7 +14390,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}];"
@@ -14399,7 +14399,7 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14416,32 +14416,32 @@ PTXGEN_DEVICE void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sampl
 /// @param sample Which of the texel's samples.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.2dms.s32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};"
@@ -14449,7 +14449,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "l"(texture), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %5}], {%6, %7};"
@@ -14458,7 +14458,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14475,11 +14475,11 @@ PTXGEN_DEVICE void tex_2dms(
 /// @param texture A `cudaTextureObject_t`.
 /// @param sample Which of the texel's samples.
 /// @param coords Where to sample.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14493,7 +14493,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14507,7 +14507,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14521,7 +14521,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14535,7 +14535,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14550,7 +14550,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14568,12 +14568,12 @@ PTXGEN_DEVICE void tex_2dms(
 /// @param sample Which of the texel's samples.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.2dms.s32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14587,7 +14587,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14601,7 +14601,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14615,7 +14615,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14629,7 +14629,7 @@ PTXGEN_DEVICE void tex_2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14644,7 +14644,7 @@ PTXGEN_DEVICE void tex_2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14661,32 +14661,32 @@ PTXGEN_DEVICE void tex_2dms(
 /// @param layer The layer.
 /// @param sample Which of the texel's samples.
 /// @param coords Where to sample.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) {
   PTXGEN_NEEDS_SM35_PTX320("tex.a2dms.s32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];"
@@ -14694,7 +14694,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX420("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}];"
@@ -14703,7 +14703,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14721,33 +14721,33 @@ PTXGEN_DEVICE void tex_a2dms(
 /// @param sample Which of the texel's samples.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tex.a2dms.s32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.s32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     asm volatile("tex.a2dms.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3])
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint16_t, 4> d_reg;
     asm volatile("tex.a2dms.v4.f16.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], {%9, %10};"
@@ -14755,7 +14755,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "l"(texture), "r"(layer), "r"(sample), "r"(coords[0]), "r"(coords[1]), "r"(offset[0]), "r"(offset[1])
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     PTXGEN_NEEDS_SM53_PTX430("tex.a2dms.s32 with these arguments", true);
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("tex.a2dms.v2.f16x2.s32 {%0, %1}, [%2, {%3, %4, %5, %6}], {%7, %8};"
@@ -14764,7 +14764,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14782,11 +14782,11 @@ PTXGEN_DEVICE void tex_a2dms(
 /// @param layer The layer.
 /// @param sample Which of the texel's samples.
 /// @param coords Where to sample.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14800,7 +14800,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14814,7 +14814,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14828,7 +14828,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14842,7 +14842,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14857,7 +14857,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }
@@ -14876,12 +14876,12 @@ PTXGEN_DEVICE void tex_a2dms(
 /// @param sample Which of the texel's samples.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tex_a2dms(
   DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer, uint32_t sample, const int32_t (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tex.a2dms.s32", true);
-  if constexpr (detail::is_u32<DType> && DCount == 4) {
+  if constexpr (detail::is<'u', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14895,7 +14895,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'s', 32, DType> && DCount == 4) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14909,7 +14909,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType> && DCount == 4) {
+  } else if constexpr (detail::is<'f', 32, DType> && DCount == 4) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14923,7 +14923,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b16<DType> && DCount == 4) {
+  } else if constexpr (sizeof(DType) == 2 && DCount == 4) {
     detail::registers<uint16_t, 4> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14937,7 +14937,7 @@ PTXGEN_DEVICE void tex_a2dms(
       : "memory");
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_b32<DType> && DCount == 2) {
+  } else if constexpr (sizeof(DType) == 4 && DCount == 2) {
     detail::registers<uint32_t, 2> d_reg;
     uint32_t resident_reg;
     asm volatile(
@@ -14952,7 +14952,7 @@ PTXGEN_DEVICE void tex_a2dms(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tex has no form with these operand types (d is u32, s32, f32 or any type of 2 or 4 bytes; d has 2 or 4 elements); see `ptxgen show tex`");
   }
 }

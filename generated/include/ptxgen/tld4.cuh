@@ -4,7 +4,8 @@
 #ifndef PTXGEN_TLD4_CUH
 #define PTXGEN_TLD4_CUH
 
-#include "detail/tags.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/texture_component.cuh"
 
 #define PTXGEN_HAS_TLD4_2D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_TLD4_CUBE (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
@@ -42,10 +43,10 @@ namespace ptxgen {
 /// @param d The texels at (x, y + 1), (x + 1, y + 1), (x + 1, y) and (x, y).
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2]) {
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
@@ -58,7 +59,7 @@ PTXGEN_DEVICE void tld4_2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
@@ -71,7 +72,7 @@ PTXGEN_DEVICE void tld4_2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%7.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];", 7, Component)
@@ -85,7 +86,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -101,11 +102,11 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
@@ -118,7 +119,7 @@ PTXGEN_DEVICE void tld4_2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
@@ -131,7 +132,7 @@ PTXGEN_DEVICE void tld4_2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], %7;", 8, Component)
@@ -145,7 +146,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -161,12 +162,12 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
@@ -179,7 +180,7 @@ PTXGEN_DEVICE void tld4_2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
@@ -192,7 +193,7 @@ PTXGEN_DEVICE void tld4_2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8};", 9, Component)
@@ -206,7 +207,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -223,12 +224,12 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
@@ -242,7 +243,7 @@ PTXGEN_DEVICE void tld4_2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
@@ -256,7 +257,7 @@ PTXGEN_DEVICE void tld4_2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}], {%7, %8}, %9;", 10, Component)
@@ -271,7 +272,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -287,11 +288,11 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param resident Whether the texels are in memory.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -311,7 +312,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -331,7 +332,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -352,7 +353,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -369,12 +370,12 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -394,7 +395,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -414,7 +415,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -435,7 +436,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -452,12 +453,12 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -477,7 +478,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -497,7 +498,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -518,7 +519,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -536,12 +537,12 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -562,7 +563,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -583,7 +584,7 @@ PTXGEN_DEVICE void tld4_2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -605,7 +606,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -620,11 +621,11 @@ PTXGEN_DEVICE void tld4_2d(
 /// @param d The texels at (x, y + 1), (x + 1, y + 1), (x + 1, y) and (x, y).
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
@@ -637,7 +638,7 @@ PTXGEN_DEVICE void tld4_cube(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
@@ -650,7 +651,7 @@ PTXGEN_DEVICE void tld4_cube(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
@@ -664,7 +665,7 @@ PTXGEN_DEVICE void tld4_cube(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -680,11 +681,11 @@ PTXGEN_DEVICE void tld4_cube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, const float (&coords)[4], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.cube.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
@@ -698,7 +699,7 @@ PTXGEN_DEVICE void tld4_cube(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
@@ -712,7 +713,7 @@ PTXGEN_DEVICE void tld4_cube(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.cube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
@@ -727,7 +728,7 @@ PTXGEN_DEVICE void tld4_cube(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -743,11 +744,11 @@ PTXGEN_DEVICE void tld4_cube(
 /// @param resident Whether the texels are in memory.
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -767,7 +768,7 @@ PTXGEN_DEVICE void tld4_cube(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -787,7 +788,7 @@ PTXGEN_DEVICE void tld4_cube(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -808,7 +809,7 @@ PTXGEN_DEVICE void tld4_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -825,12 +826,12 @@ PTXGEN_DEVICE void tld4_cube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_cube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, const float (&coords)[4],
   float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.cube.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -851,7 +852,7 @@ PTXGEN_DEVICE void tld4_cube(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -872,7 +873,7 @@ PTXGEN_DEVICE void tld4_cube(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -894,7 +895,7 @@ PTXGEN_DEVICE void tld4_cube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -910,11 +911,11 @@ PTXGEN_DEVICE void tld4_cube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
@@ -927,7 +928,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
@@ -940,7 +941,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%8.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];", 8, Component)
@@ -954,7 +955,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -971,12 +972,12 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
@@ -989,7 +990,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
@@ -1002,7 +1003,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], %8;", 9, Component)
@@ -1016,7 +1017,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -1033,12 +1034,12 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10, Component)
@@ -1052,7 +1053,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10, Component)
@@ -1066,7 +1067,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9};", 10, Component)
@@ -1081,7 +1082,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -1099,12 +1100,12 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[2],
   const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.a2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11, Component)
@@ -1118,7 +1119,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11, Component)
@@ -1132,7 +1133,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%11.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}], {%8, %9}, %10;", 11, Component)
@@ -1147,7 +1148,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -1164,12 +1165,12 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1189,7 +1190,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1209,7 +1210,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1230,7 +1231,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -1248,12 +1249,12 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1273,7 +1274,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1293,7 +1294,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1314,7 +1315,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -1332,12 +1333,12 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1358,7 +1359,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1379,7 +1380,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1401,7 +1402,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -1420,12 +1421,12 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param coords Where to sample.
 /// @param offset Texels to add, from -8 to 7.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_a2d(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[2], const int32_t (&offset)[2], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.a2d.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1446,7 +1447,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1467,7 +1468,7 @@ PTXGEN_DEVICE void tld4_a2d(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1489,7 +1490,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -1505,11 +1506,11 @@ PTXGEN_DEVICE void tld4_a2d(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3]) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
@@ -1522,7 +1523,7 @@ PTXGEN_DEVICE void tld4_acube(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
@@ -1535,7 +1536,7 @@ PTXGEN_DEVICE void tld4_acube(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%9.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}];", 9, Component)
@@ -1549,7 +1550,7 @@ PTXGEN_DEVICE void tld4_acube(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -1566,12 +1567,12 @@ PTXGEN_DEVICE void tld4_acube(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer, const float (&coords)[3],
   float depth) {
   PTXGEN_NEEDS_SM35_PTX430("tld4.acube.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
@@ -1585,7 +1586,7 @@ PTXGEN_DEVICE void tld4_acube(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.s32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
@@ -1599,7 +1600,7 @@ PTXGEN_DEVICE void tld4_acube(
 #undef PTXGEN_FORM
 #endif
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
 #if PTXGEN_CAN_SPLICE
     asm volatile(PTXGEN_SPLICE("tld4%10.acube.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %8}], %9;", 10, Component)
@@ -1614,7 +1615,7 @@ PTXGEN_DEVICE void tld4_acube(
 #endif
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -1631,12 +1632,12 @@ PTXGEN_DEVICE void tld4_acube(
 /// @param texture A `cudaTextureObject_t`.
 /// @param layer The layer.
 /// @param coords Where to sample.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3]) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1656,7 +1657,7 @@ PTXGEN_DEVICE void tld4_acube(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1676,7 +1677,7 @@ PTXGEN_DEVICE void tld4_acube(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1697,7 +1698,7 @@ PTXGEN_DEVICE void tld4_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
@@ -1715,12 +1716,12 @@ PTXGEN_DEVICE void tld4_acube(
 /// @param layer The layer.
 /// @param coords Where to sample.
 /// @param depth What to compare each texel with.
-template <dot_texture_component Component, class DType, bool Host = PTXGEN_HOST_PASS>
+template <dot_texture_component Component, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tld4_acube(
   texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture, uint32_t layer,
   const float (&coords)[3], float depth) {
   PTXGEN_NEEDS_SM60_PTX710("tld4.acube.v4.f32", true);
-  if constexpr (detail::is_u32<DType>) {
+  if constexpr (detail::is<'u', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1741,7 +1742,7 @@ PTXGEN_DEVICE void tld4_acube(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_s32<DType>) {
+  } else if constexpr (detail::is<'s', 32, DType>) {
     detail::registers<uint32_t, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1762,7 +1763,7 @@ PTXGEN_DEVICE void tld4_acube(
 #endif
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
-  } else if constexpr (detail::is_f32<DType>) {
+  } else if constexpr (detail::is<'f', 32, DType>) {
     detail::registers<float, 4> d_reg;
     uint32_t resident_reg;
 #if PTXGEN_CAN_SPLICE
@@ -1784,7 +1785,7 @@ PTXGEN_DEVICE void tld4_acube(
     detail::assign(d, d_reg);
     detail::assign(resident, resident_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }

@@ -19,7 +19,7 @@ namespace ptxgen {
 ///     trap;
 ///
 /// Needs any target.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void trap() {
   asm volatile("trap;" : : : "memory");
 }

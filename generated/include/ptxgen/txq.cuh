@@ -49,7 +49,7 @@ namespace ptxgen {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_width(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.width.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -63,7 +63,7 @@ PTXGEN_DEVICE uint32_t txq_width(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_height(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.height.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -77,7 +77,7 @@ PTXGEN_DEVICE uint32_t txq_height(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_depth(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.depth.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -91,7 +91,7 @@ PTXGEN_DEVICE uint32_t txq_depth(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_channel_data_type(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.channel_data_type.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -105,7 +105,7 @@ PTXGEN_DEVICE uint32_t txq_channel_data_type(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_channel_order(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.channel_order.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -119,7 +119,7 @@ PTXGEN_DEVICE uint32_t txq_channel_order(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_normalized_coords(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.normalized_coords.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -133,7 +133,7 @@ PTXGEN_DEVICE uint32_t txq_normalized_coords(uint64_t texture) {
 /// Needs sm_35 or later with PTX 4.1.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_array_size(uint64_t texture) {
   PTXGEN_NEEDS_SM35_PTX410("txq.array_size.b32", true);
   uint32_t d;
@@ -148,7 +148,7 @@ PTXGEN_DEVICE uint32_t txq_array_size(uint64_t texture) {
 /// Needs sm_35 or later with PTX 4.1.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_num_mipmap_levels(uint64_t texture) {
   PTXGEN_NEEDS_SM35_PTX410("txq.num_mipmap_levels.b32", true);
   uint32_t d;
@@ -163,7 +163,7 @@ PTXGEN_DEVICE uint32_t txq_num_mipmap_levels(uint64_t texture) {
 /// Needs sm_35 or later with PTX 4.1.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_num_samples(uint64_t texture) {
   PTXGEN_NEEDS_SM35_PTX410("txq.num_samples.b32", true);
   uint32_t d;
@@ -178,7 +178,7 @@ PTXGEN_DEVICE uint32_t txq_num_samples(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_force_unnormalized_coords(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.force_unnormalized_coords.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -192,7 +192,7 @@ PTXGEN_DEVICE uint32_t txq_force_unnormalized_coords(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_filter_mode(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.filter_mode.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -206,7 +206,7 @@ PTXGEN_DEVICE uint32_t txq_filter_mode(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_addr_mode_0(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.addr_mode_0.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -220,7 +220,7 @@ PTXGEN_DEVICE uint32_t txq_addr_mode_0(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_addr_mode_1(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.addr_mode_1.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -234,7 +234,7 @@ PTXGEN_DEVICE uint32_t txq_addr_mode_1(uint64_t texture) {
 /// Needs any target.
 /// @param texture A `cudaTextureObject_t`.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_addr_mode_2(uint64_t texture) {
   uint32_t d;
   asm volatile("txq.addr_mode_2.b32 %0, [%1];" : "=r"(d) : "l"(texture) : "memory");
@@ -249,7 +249,7 @@ PTXGEN_DEVICE uint32_t txq_addr_mode_2(uint64_t texture) {
 /// @param texture A `cudaTextureObject_t`.
 /// @param lod The mipmap level.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_level_width(uint64_t texture, int32_t lod) {
   PTXGEN_NEEDS_SM35_PTX430("txq.level.width.b32", true);
   uint32_t d;
@@ -265,7 +265,7 @@ PTXGEN_DEVICE uint32_t txq_level_width(uint64_t texture, int32_t lod) {
 /// @param texture A `cudaTextureObject_t`.
 /// @param lod The mipmap level.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_level_height(uint64_t texture, int32_t lod) {
   PTXGEN_NEEDS_SM35_PTX430("txq.level.height.b32", true);
   uint32_t d;
@@ -281,7 +281,7 @@ PTXGEN_DEVICE uint32_t txq_level_height(uint64_t texture, int32_t lod) {
 /// @param texture A `cudaTextureObject_t`.
 /// @param lod The mipmap level.
 /// @return The property.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t txq_level_depth(uint64_t texture, int32_t lod) {
   PTXGEN_NEEDS_SM35_PTX430("txq.level.depth.b32", true);
   uint32_t d;

@@ -16,7 +16,11 @@
 #ifndef PTXGEN_VADD_CUH
 #define PTXGEN_VADD_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
+#include "detail/tags/video_types.cuh"
+#include "detail/tags/video_part.cuh"
+#include "detail/tags/video_saturation.cuh"
+#include "detail/tags/video_op.cuh"
 
 #define PTXGEN_HAS_VADD (PTXGEN_SM > 0)
 
@@ -37,7 +41,8 @@ namespace ptxgen {
 /// @param b The second source.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -46,7 +51,7 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vadd takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("vadd%3%4 %0, %1, %2;", 3, Types, VideoSaturationHint)
@@ -73,7 +78,7 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -83,7 +88,7 @@ PTXGEN_DEVICE AType vadd(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vadd takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     uint32_t d;
@@ -111,7 +116,7 @@ PTXGEN_DEVICE AType vadd(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
   }
 }
@@ -129,7 +134,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -139,7 +144,7 @@ PTXGEN_DEVICE AType vadd(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vadd takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     uint32_t d;
@@ -167,7 +172,7 @@ PTXGEN_DEVICE AType vadd(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
   }
 }
@@ -187,7 +192,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -198,7 +203,7 @@ PTXGEN_DEVICE AType vadd(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vadd takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
@@ -260,7 +265,7 @@ PTXGEN_DEVICE AType vadd(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
   }
 }
@@ -279,7 +284,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -289,7 +294,7 @@ PTXGEN_DEVICE AType vadd(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vadd takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     uint32_t d;
@@ -319,7 +324,7 @@ PTXGEN_DEVICE AType vadd(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
   }
 }
@@ -340,7 +345,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -351,7 +356,7 @@ PTXGEN_DEVICE AType vadd(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vadd takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
@@ -413,7 +418,7 @@ PTXGEN_DEVICE AType vadd(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
   }
 }
@@ -434,7 +439,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -445,7 +450,7 @@ PTXGEN_DEVICE AType vadd(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vadd takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
@@ -507,7 +512,7 @@ PTXGEN_DEVICE AType vadd(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
   }
 }
@@ -531,7 +536,7 @@ PTXGEN_DEVICE AType vadd(
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
   dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -542,7 +547,7 @@ PTXGEN_DEVICE AType vadd(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vadd takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vadd: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
@@ -672,7 +677,7 @@ PTXGEN_DEVICE AType vadd(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
   }
 }
@@ -689,7 +694,8 @@ PTXGEN_DEVICE AType vadd(
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -699,7 +705,7 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vadd takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("vadd%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoOpHint)
@@ -729,7 +735,7 @@ PTXGEN_DEVICE AType vadd(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -740,7 +746,7 @@ PTXGEN_DEVICE AType vadd(
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vadd takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
     uint32_t d;
@@ -760,7 +766,7 @@ PTXGEN_DEVICE AType vadd(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
   }
 }
@@ -780,7 +786,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -791,7 +797,7 @@ PTXGEN_DEVICE AType vadd(
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vadd takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     uint32_t d;
@@ -811,7 +817,7 @@ PTXGEN_DEVICE AType vadd(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
   }
 }
@@ -833,7 +839,7 @@ PTXGEN_DEVICE AType vadd(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vadd(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -845,7 +851,7 @@ PTXGEN_DEVICE AType vadd(
     "vadd takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vadd takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vadd: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vadd: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vadd: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vadd: bpart must be from 0 to 3");
@@ -887,7 +893,7 @@ PTXGEN_DEVICE AType vadd(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vadd has no form with these modifiers and operand types; see `ptxgen show vadd`");
   }
 }

@@ -7,7 +7,11 @@
 #ifndef PTXGEN_VMAD_CUH
 #define PTXGEN_VMAD_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
+#include "detail/tags/video_types.cuh"
+#include "detail/tags/video_part.cuh"
+#include "detail/tags/video_saturation.cuh"
+#include "detail/tags/video_mode.cuh"
 
 #define PTXGEN_HAS_VMAD (PTXGEN_SM > 0)
 #define PTXGEN_HAS_VMAD_NEG_A (PTXGEN_SM > 0)
@@ -33,7 +37,8 @@ namespace ptxgen {
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -43,7 +48,7 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("vmad%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
@@ -73,7 +78,7 @@ PTXGEN_DEVICE AType vmad(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -84,7 +89,7 @@ PTXGEN_DEVICE AType vmad(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
@@ -114,7 +119,7 @@ PTXGEN_DEVICE AType vmad(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
@@ -134,7 +139,7 @@ PTXGEN_DEVICE AType vmad(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -145,7 +150,7 @@ PTXGEN_DEVICE AType vmad(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
@@ -175,7 +180,7 @@ PTXGEN_DEVICE AType vmad(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
@@ -197,7 +202,7 @@ PTXGEN_DEVICE AType vmad(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -209,7 +214,7 @@ PTXGEN_DEVICE AType vmad(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
@@ -271,7 +276,7 @@ PTXGEN_DEVICE AType vmad(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
@@ -288,7 +293,8 @@ PTXGEN_DEVICE AType vmad(
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -298,7 +304,7 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, uint32_t b, uint32
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("vmad%4%5%6 %0, -%1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
@@ -328,7 +334,7 @@ PTXGEN_DEVICE AType vmad_neg_a(video_types_t<Types>, AType a, uint32_t b, uint32
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_neg_a(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -339,7 +345,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
@@ -369,7 +375,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
@@ -389,7 +395,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_neg_a(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -400,7 +406,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
@@ -430,7 +436,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
@@ -452,7 +458,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_neg_a(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -464,7 +470,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
@@ -526,7 +532,7 @@ PTXGEN_DEVICE AType vmad_neg_a(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
@@ -543,7 +549,8 @@ PTXGEN_DEVICE AType vmad_neg_a(
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -553,7 +560,7 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, uint32_t b, uint32
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("vmad%4%5%6 %0, %1, %2, -%3;", 4, Types, VideoSaturationHint, VideoModeHint)
@@ -583,7 +590,7 @@ PTXGEN_DEVICE AType vmad_neg_c(video_types_t<Types>, AType a, uint32_t b, uint32
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_neg_c(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -594,7 +601,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
@@ -624,7 +631,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
@@ -644,7 +651,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_neg_c(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -655,7 +662,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
@@ -685,7 +692,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
@@ -707,7 +714,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_neg_c(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -719,7 +726,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
@@ -781,7 +788,7 @@ PTXGEN_DEVICE AType vmad_neg_c(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
@@ -798,7 +805,8 @@ PTXGEN_DEVICE AType vmad_neg_c(
 /// @param c The value to add.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -808,7 +816,7 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, uint32_t b, uint32_t 
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("vmad%4.po%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint)
@@ -838,7 +846,7 @@ PTXGEN_DEVICE AType vmad_po(video_types_t<Types>, AType a, uint32_t b, uint32_t 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_po(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -849,7 +857,7 @@ PTXGEN_DEVICE AType vmad_po(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
     uint32_t d;
@@ -879,7 +887,7 @@ PTXGEN_DEVICE AType vmad_po(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
@@ -899,7 +907,7 @@ PTXGEN_DEVICE AType vmad_po(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_po(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -910,7 +918,7 @@ PTXGEN_DEVICE AType vmad_po(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     uint32_t d;
@@ -940,7 +948,7 @@ PTXGEN_DEVICE AType vmad_po(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }
@@ -962,7 +970,7 @@ PTXGEN_DEVICE AType vmad_po(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmad_po(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -974,7 +982,7 @@ PTXGEN_DEVICE AType vmad_po(
     "vmad takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoModeHint, dot_video_mode::none, dot_video_mode::shr7, dot_video_mode::shr15>,
     "vmad takes video_shr7 or video_shr15 here");
-  static_assert(detail::is_b32<AType>, "vmad: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmad: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmad: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmad: bpart must be from 0 to 3");
@@ -1036,7 +1044,7 @@ PTXGEN_DEVICE AType vmad_po(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmad has no form with these modifiers and operand types; see `ptxgen show vmad`");
   }
 }

@@ -7,7 +7,11 @@
 #ifndef PTXGEN_VMAX_CUH
 #define PTXGEN_VMAX_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
+#include "detail/tags/video_types.cuh"
+#include "detail/tags/video_part.cuh"
+#include "detail/tags/video_saturation.cuh"
+#include "detail/tags/video_op.cuh"
 
 #define PTXGEN_HAS_VMAX (PTXGEN_SM > 0)
 
@@ -28,7 +32,8 @@ namespace ptxgen {
 /// @param b The second source.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -37,7 +42,7 @@ PTXGEN_DEVICE AType vmax(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("vmax%3%4 %0, %1, %2;", 3, Types, VideoSaturationHint)
@@ -64,7 +69,7 @@ PTXGEN_DEVICE AType vmax(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -74,7 +79,7 @@ PTXGEN_DEVICE AType vmax(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
@@ -102,7 +107,7 @@ PTXGEN_DEVICE AType vmax(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
   }
 }
@@ -120,7 +125,7 @@ PTXGEN_DEVICE AType vmax(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -130,7 +135,7 @@ PTXGEN_DEVICE AType vmax(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     uint32_t d;
@@ -158,7 +163,7 @@ PTXGEN_DEVICE AType vmax(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
   }
 }
@@ -178,7 +183,7 @@ PTXGEN_DEVICE AType vmax(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -189,7 +194,7 @@ PTXGEN_DEVICE AType vmax(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
@@ -251,7 +256,7 @@ PTXGEN_DEVICE AType vmax(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
   }
 }
@@ -270,7 +275,7 @@ PTXGEN_DEVICE AType vmax(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -280,7 +285,7 @@ PTXGEN_DEVICE AType vmax(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     uint32_t d;
@@ -310,7 +315,7 @@ PTXGEN_DEVICE AType vmax(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
   }
 }
@@ -331,7 +336,7 @@ PTXGEN_DEVICE AType vmax(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -342,7 +347,7 @@ PTXGEN_DEVICE AType vmax(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
@@ -404,7 +409,7 @@ PTXGEN_DEVICE AType vmax(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
   }
 }
@@ -425,7 +430,7 @@ PTXGEN_DEVICE AType vmax(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -436,7 +441,7 @@ PTXGEN_DEVICE AType vmax(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
@@ -498,7 +503,7 @@ PTXGEN_DEVICE AType vmax(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
   }
 }
@@ -522,7 +527,7 @@ PTXGEN_DEVICE AType vmax(
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
   dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -533,7 +538,7 @@ PTXGEN_DEVICE AType vmax(
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(VideoOpHint == dot_video_op::none, "vmax takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vmax: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
@@ -663,7 +668,7 @@ PTXGEN_DEVICE AType vmax(
 #endif
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
   }
 }
@@ -680,7 +685,8 @@ PTXGEN_DEVICE AType vmax(
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -690,7 +696,7 @@ PTXGEN_DEVICE AType vmax(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vmax takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("vmax%4%5%6 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoOpHint)
@@ -720,7 +726,7 @@ PTXGEN_DEVICE AType vmax(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -731,7 +737,7 @@ PTXGEN_DEVICE AType vmax(
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vmax takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
     uint32_t d;
@@ -751,7 +757,7 @@ PTXGEN_DEVICE AType vmax(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
   }
 }
@@ -771,7 +777,7 @@ PTXGEN_DEVICE AType vmax(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -782,7 +788,7 @@ PTXGEN_DEVICE AType vmax(
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vmax takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     uint32_t d;
@@ -802,7 +808,7 @@ PTXGEN_DEVICE AType vmax(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
   }
 }
@@ -824,7 +830,7 @@ PTXGEN_DEVICE AType vmax(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vmax(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -836,7 +842,7 @@ PTXGEN_DEVICE AType vmax(
     "vmax takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vmax takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vmax: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vmax: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vmax: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vmax: bpart must be from 0 to 3");
@@ -878,7 +884,7 @@ PTXGEN_DEVICE AType vmax(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vmax has no form with these modifiers and operand types; see `ptxgen show vmax`");
   }
 }

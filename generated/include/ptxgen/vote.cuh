@@ -29,7 +29,7 @@ namespace ptxgen {
 /// Needs sm_35 up to but not sm_70 with PTX 3.1.
 /// @param a This lane's vote.
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_all(bool a) {
   PTXGEN_NEEDS_SM35_ETC_948DB9("vote.all.pred", true);
   uint32_t d;
@@ -53,7 +53,7 @@ PTXGEN_DEVICE bool vote_all(bool a) {
 /// Needs sm_35 up to but not sm_70 with PTX 3.1.
 /// @param a This lane's vote.
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_any(bool a) {
   PTXGEN_NEEDS_SM35_ETC_948DB9("vote.any.pred", true);
   uint32_t d;
@@ -77,7 +77,7 @@ PTXGEN_DEVICE bool vote_any(bool a) {
 /// Needs sm_35 up to but not sm_70 with PTX 3.1.
 /// @param a This lane's vote.
 /// @return Whether all lanes vote true (`.all`), any does (`.any`), or all agree (`.uni`).
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_uni(bool a) {
   PTXGEN_NEEDS_SM35_ETC_948DB9("vote.uni.pred", true);
   uint32_t d;
@@ -101,7 +101,7 @@ PTXGEN_DEVICE bool vote_uni(bool a) {
 /// Needs sm_35 up to but not sm_70 with PTX 3.1.
 /// @param a This lane's vote.
 /// @return Bit n is the vote of lane n, and 0 for an inactive lane.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t vote_ballot(bool a) {
   PTXGEN_NEEDS_SM35_ETC_948DB9("vote.ballot.b32", true);
   uint32_t d;

@@ -32,7 +32,7 @@ namespace ptxgen {
 /// @param a This lane's vote.
 /// @param members The lanes that take part, the caller among them.
 /// @return The outcome, the same in every member.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_sync_all(bool a, uint32_t members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.all.pred", true);
   uint32_t d;
@@ -57,7 +57,7 @@ PTXGEN_DEVICE bool vote_sync_all(bool a, uint32_t members) {
 /// @param a This lane's vote.
 /// @param members The lanes that take part, the caller among them.
 /// @return The outcome, the same in every member.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_sync_any(bool a, uint32_t members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.any.pred", true);
   uint32_t d;
@@ -82,7 +82,7 @@ PTXGEN_DEVICE bool vote_sync_any(bool a, uint32_t members) {
 /// @param a This lane's vote.
 /// @param members The lanes that take part, the caller among them.
 /// @return The outcome, the same in every member.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE bool vote_sync_uni(bool a, uint32_t members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.uni.pred", true);
   uint32_t d;
@@ -107,7 +107,7 @@ PTXGEN_DEVICE bool vote_sync_uni(bool a, uint32_t members) {
 /// @param a This lane's vote.
 /// @param members The lanes that take part, the caller among them.
 /// @return Bit n is the vote of lane n, and 0 for a lane that is no member.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t vote_sync_ballot(bool a, uint32_t members) {
   PTXGEN_NEEDS_SM35_PTX600("vote.sync.ballot.b32", true);
   uint32_t d;

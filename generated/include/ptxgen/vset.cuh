@@ -8,7 +8,11 @@
 #ifndef PTXGEN_VSET_CUH
 #define PTXGEN_VSET_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
+#include "detail/tags/comparison.cuh"
+#include "detail/tags/video_types.cuh"
+#include "detail/tags/video_part.cuh"
+#include "detail/tags/video_op.cuh"
 
 #define PTXGEN_HAS_VSET (PTXGEN_SM > 0)
 
@@ -30,7 +34,8 @@ namespace ptxgen {
 /// @param b The right side.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -41,7 +46,7 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("vset%3%4 %0, %1, %2;", 3, Types, ComparisonHint)
@@ -69,7 +74,7 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -81,7 +86,7 @@ PTXGEN_DEVICE AType vset(
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
@@ -99,7 +104,7 @@ PTXGEN_DEVICE AType vset(
       : "r"(detail::to<uint32_t>(a)), "r"(b), "n"(BpartImm), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
   }
 }
@@ -118,7 +123,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -130,7 +135,7 @@ PTXGEN_DEVICE AType vset(
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
@@ -148,7 +153,7 @@ PTXGEN_DEVICE AType vset(
       : "r"(detail::to<uint32_t>(a)), "n"(ApartImm), "r"(b), PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
   }
 }
@@ -169,7 +174,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -182,7 +187,7 @@ PTXGEN_DEVICE AType vset(
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
@@ -224,7 +229,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
   }
 }
@@ -244,7 +249,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -256,7 +261,7 @@ PTXGEN_DEVICE AType vset(
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     uint32_t d;
@@ -276,7 +281,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
   }
 }
@@ -298,7 +303,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -311,7 +316,7 @@ PTXGEN_DEVICE AType vset(
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
@@ -353,7 +358,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
   }
 }
@@ -375,7 +380,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -388,7 +393,7 @@ PTXGEN_DEVICE AType vset(
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
@@ -430,7 +435,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
   }
 }
@@ -455,7 +460,7 @@ PTXGEN_DEVICE AType vset(
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
   dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -468,7 +473,7 @@ PTXGEN_DEVICE AType vset(
   static_assert(detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>,
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(VideoOpHint == dot_video_op::none, "vset takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vset: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
@@ -558,7 +563,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(ComparisonHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
   }
 }
@@ -576,7 +581,8 @@ PTXGEN_DEVICE AType vset(
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
   constexpr auto VideoOpHint = detail::hint<dot_video_op, Hints::value...>();
@@ -588,7 +594,7 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vset takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("vset");
   asm(PTXGEN_SPLICE("vset%4%5%6 %0, %1, %2, %3;", 4, Types, ComparisonHint, VideoOpHint)
@@ -614,7 +620,7 @@ PTXGEN_DEVICE AType vset(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -627,7 +633,7 @@ PTXGEN_DEVICE AType vset(
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vset takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
     uint32_t d;
@@ -647,7 +653,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
   }
 }
@@ -668,7 +674,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto ComparisonHint = detail::hint<dot_comparison, Hints::value...>();
@@ -681,7 +687,7 @@ PTXGEN_DEVICE AType vset(
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vset takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     uint32_t d;
@@ -701,7 +707,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
   }
 }
@@ -724,7 +730,7 @@ PTXGEN_DEVICE AType vset(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -738,7 +744,7 @@ PTXGEN_DEVICE AType vset(
     "vset takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt or cmp_ge here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vset takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vset: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vset: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vset: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vset: bpart must be from 0 to 3");
@@ -780,7 +786,7 @@ PTXGEN_DEVICE AType vset(
         PTXGEN_TEXT(ComparisonHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vset has no form with these modifiers and operand types; see `ptxgen show vset`");
   }
 }

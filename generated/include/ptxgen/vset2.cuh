@@ -4,7 +4,8 @@
 #ifndef PTXGEN_VSET2_CUH
 #define PTXGEN_VSET2_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
+#include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VSET2_EQ (PTXGEN_SM > 0)
 #define PTXGEN_HAS_VSET2_EQ_ADD (PTXGEN_SM > 0)
@@ -43,13 +44,14 @@ namespace ptxgen {
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_eq(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
@@ -86,13 +88,14 @@ PTXGEN_DEVICE AType vset2_eq(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_eq_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
@@ -129,13 +132,14 @@ PTXGEN_DEVICE AType vset2_eq_add(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_ne(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
@@ -172,13 +176,14 @@ PTXGEN_DEVICE AType vset2_ne(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_ne_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
@@ -215,13 +220,14 @@ PTXGEN_DEVICE AType vset2_ne_add(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_lt(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
@@ -258,13 +264,14 @@ PTXGEN_DEVICE AType vset2_lt(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_lt_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
@@ -301,13 +308,14 @@ PTXGEN_DEVICE AType vset2_lt_add(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_le(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
@@ -344,13 +352,14 @@ PTXGEN_DEVICE AType vset2_le(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_le_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
@@ -387,13 +396,14 @@ PTXGEN_DEVICE AType vset2_le_add(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_gt(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
@@ -430,13 +440,14 @@ PTXGEN_DEVICE AType vset2_gt(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_gt_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
@@ -473,13 +484,14 @@ PTXGEN_DEVICE AType vset2_gt_add(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_ge(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");
@@ -516,13 +528,14 @@ PTXGEN_DEVICE AType vset2_ge(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vset2_ge_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32, dot_video_types::u32_s32, dot_video_types::s32_u32, dot_video_types::s32_s32>,
     "vset2 takes types_u32_u32, types_u32_s32, types_s32_u32 or types_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vset2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vset2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vset2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vset2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vset2: a0 must be from 0 to 3");

@@ -10,7 +10,12 @@
 #ifndef PTXGEN_VSHR_CUH
 #define PTXGEN_VSHR_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
+#include "detail/tags/video_types.cuh"
+#include "detail/tags/video_part.cuh"
+#include "detail/tags/video_saturation.cuh"
+#include "detail/tags/video_mode.cuh"
+#include "detail/tags/video_op.cuh"
 
 #define PTXGEN_HAS_VSHR (PTXGEN_SM > 0)
 
@@ -32,7 +37,8 @@ namespace ptxgen {
 /// @param b How many bits.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -44,7 +50,7 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, Hints...) {
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
     "vshr takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshr takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
   asm(PTXGEN_SPLICE("vshr%3%4%5 %0, %1, %2;", 3, Types, VideoSaturationHint, VideoModeHint)
@@ -73,7 +79,7 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, Hints...) {
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -86,7 +92,7 @@ PTXGEN_DEVICE AType vshr(
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
     "vshr takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshr takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     uint32_t d;
@@ -106,7 +112,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
   }
 }
@@ -125,7 +131,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -138,7 +144,7 @@ PTXGEN_DEVICE AType vshr(
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
     "vshr takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshr takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     uint32_t d;
@@ -158,7 +164,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
   }
 }
@@ -179,7 +185,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/ = {}, Hints...) {
@@ -193,7 +199,7 @@ PTXGEN_DEVICE AType vshr(
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
     "vshr takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshr takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
@@ -235,7 +241,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
   }
 }
@@ -255,7 +261,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -268,7 +274,7 @@ PTXGEN_DEVICE AType vshr(
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
     "vshr takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshr takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     uint32_t d;
@@ -288,7 +294,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
   }
 }
@@ -310,7 +316,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -324,7 +330,7 @@ PTXGEN_DEVICE AType vshr(
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
     "vshr takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshr takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
@@ -366,7 +372,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
   }
 }
@@ -388,7 +394,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel, class AType, dot_video_part Asel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
@@ -402,7 +408,7 @@ PTXGEN_DEVICE AType vshr(
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
     "vshr takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshr takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
@@ -444,7 +450,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
   }
 }
@@ -469,7 +475,7 @@ PTXGEN_DEVICE AType vshr(
 template <
   int DpartImm, int ApartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
   dot_video_part Asel, dot_video_part Bsel, class... Hints, detail::if_tags<Hints...> = 0,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> /*dpart*/, AType a, video_part_t<Asel>,
   n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -483,7 +489,7 @@ PTXGEN_DEVICE AType vshr(
   static_assert(detail::in<VideoModeHint, dot_video_mode::clamp, dot_video_mode::wrap>,
     "vshr takes video_clamp or video_wrap here");
   static_assert(VideoOpHint == dot_video_op::none, "vshr takes no video_op here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   if constexpr (Dsel == dot_video_part::b && Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(DpartImm, 0, 3), "vshr: dpart must be from 0 to 3");
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
@@ -573,7 +579,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(Types), PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
   }
 }
@@ -591,7 +597,8 @@ PTXGEN_DEVICE AType vshr(
 /// @param c The second operation's operand, or the word that the result is merged into.
 /// @return The result, as a value of the type of `a`.
 template <
-  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  dot_video_types Types, class AType, class... Hints, detail::if_tags<Hints...> = 0,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
   constexpr auto VideoModeHint = detail::hint<dot_video_mode, Hints::value...>();
@@ -604,7 +611,7 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
     "vshr takes video_clamp or video_wrap here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vshr takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("vshr");
   asm(PTXGEN_SPLICE("vshr%4%5%6%7 %0, %1, %2, %3;", 4, Types, VideoSaturationHint, VideoModeHint, VideoOpHint)
@@ -630,7 +637,7 @@ PTXGEN_DEVICE AType vshr(video_types_t<Types>, AType a, uint32_t b, uint32_t c, 
 /// @return The result, as a value of the type of `a`.
 template <
   int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -644,7 +651,7 @@ PTXGEN_DEVICE AType vshr(
     "vshr takes video_clamp or video_wrap here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vshr takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   if constexpr (Bsel == dot_video_part::b) {
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
     uint32_t d;
@@ -664,7 +671,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
   }
 }
@@ -685,7 +692,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, dot_video_types Types, class AType, dot_video_part Asel, class... Hints,
-  detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, uint32_t c, Hints...) {
   constexpr auto VideoSaturationHint = detail::hint<dot_video_saturation, Hints::value...>();
@@ -699,7 +706,7 @@ PTXGEN_DEVICE AType vshr(
     "vshr takes video_clamp or video_wrap here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vshr takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     uint32_t d;
@@ -719,7 +726,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
   }
 }
@@ -742,7 +749,7 @@ PTXGEN_DEVICE AType vshr(
 /// @return The result, as a value of the type of `a`.
 template <
   int ApartImm, int BpartImm, dot_video_types Types, class AType, dot_video_part Asel, dot_video_part Bsel,
-  class... Hints, detail::if_tags<Hints...> = 0, bool Host = PTXGEN_HOST_PASS>
+  class... Hints, detail::if_tags<Hints...> = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vshr(
   video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> /*apart*/, uint32_t b, video_part_t<Bsel>,
   n32_t<BpartImm> /*bpart*/, uint32_t c, Hints...) {
@@ -757,7 +764,7 @@ PTXGEN_DEVICE AType vshr(
     "vshr takes video_clamp or video_wrap here");
   static_assert(detail::in<VideoOpHint, dot_video_op::add, dot_video_op::min, dot_video_op::max>,
     "vshr takes video_add, video_min or video_max here");
-  static_assert(detail::is_b32<AType>, "vshr: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "vshr: a must be any type of 4 bytes");
   if constexpr (Asel == dot_video_part::b && Bsel == dot_video_part::b) {
     static_assert(detail::in_range(ApartImm, 0, 3), "vshr: apart must be from 0 to 3");
     static_assert(detail::in_range(BpartImm, 0, 3), "vshr: bpart must be from 0 to 3");
@@ -799,7 +806,7 @@ PTXGEN_DEVICE AType vshr(
         PTXGEN_TEXT(VideoSaturationHint), PTXGEN_TEXT(VideoModeHint), PTXGEN_TEXT(VideoOpHint));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "vshr has no form with these modifiers and operand types; see `ptxgen show vshr`");
   }
 }

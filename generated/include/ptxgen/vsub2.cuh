@@ -4,7 +4,8 @@
 #ifndef PTXGEN_VSUB2_CUH
 #define PTXGEN_VSUB2_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
+#include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VSUB2 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_VSUB2_ADD (PTXGEN_SM > 0)
@@ -34,13 +35,14 @@ namespace ptxgen {
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vsub2(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vsub2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vsub2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vsub2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vsub2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vsub2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vsub2: a0 must be from 0 to 3");
@@ -77,13 +79,14 @@ PTXGEN_DEVICE AType vsub2(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vsub2_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vsub2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vsub2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vsub2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vsub2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vsub2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vsub2: a0 must be from 0 to 3");
@@ -120,13 +123,14 @@ PTXGEN_DEVICE AType vsub2_add(
 /// @return The merged lanes, or their sum with `c`.
 template <
   int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2, dot_video_types Types, class AType,
-  class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+  class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vsub2_sat(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A1Imm> /*a1*/ = {},
   n32_t<A0Imm> /*a0*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vsub2 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vsub2: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vsub2: a, b and c must be any type of 4 bytes");
   static_assert(MaskImm == 0 || MaskImm == 1 || MaskImm == 10, "vsub2: mask must be 0, 1 or 10");
   static_assert(detail::in_range(A1Imm, 0, 3), "vsub2: a1 must be from 0 to 3");
   static_assert(detail::in_range(A0Imm, 0, 3), "vsub2: a0 must be from 0 to 3");

@@ -4,7 +4,8 @@
 #ifndef PTXGEN_VSUB4_CUH
 #define PTXGEN_VSUB4_CUH
 
-#include "detail/tags.cuh"
+#include "detail/constants.cuh"
+#include "detail/tags/video_types.cuh"
 
 #define PTXGEN_HAS_VSUB4 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_VSUB4_ADD (PTXGEN_SM > 0)
@@ -39,14 +40,15 @@ namespace ptxgen {
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
   int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vsub4(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vsub4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vsub4: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vsub4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
     "vsub4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vsub4: a3 must be from 0 to 7");
@@ -94,14 +96,15 @@ PTXGEN_DEVICE AType vsub4(
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
   int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vsub4_add(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vsub4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vsub4: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vsub4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
     "vsub4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vsub4: a3 must be from 0 to 7");
@@ -149,14 +152,15 @@ PTXGEN_DEVICE AType vsub4_add(
 template <
   int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0, int B3Imm = 7, int B2Imm = 6,
   int B1Imm = 5, int B0Imm = 4, dot_video_types Types, class AType, class BType, class CType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType vsub4_sat(
   video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> /*mask*/ = {}, n32_t<A3Imm> /*a3*/ = {},
   n32_t<A2Imm> /*a2*/ = {}, n32_t<A1Imm> /*a1*/ = {}, n32_t<A0Imm> /*a0*/ = {}, n32_t<B3Imm> /*b3*/ = {},
   n32_t<B2Imm> /*b2*/ = {}, n32_t<B1Imm> /*b1*/ = {}, n32_t<B0Imm> /*b0*/ = {}) {
   static_assert(detail::in<Types, dot_video_types::u32_u32_u32, dot_video_types::u32_u32_s32, dot_video_types::u32_s32_u32, dot_video_types::u32_s32_s32, dot_video_types::s32_u32_u32, dot_video_types::s32_u32_s32, dot_video_types::s32_s32_u32, dot_video_types::s32_s32_s32>,
     "vsub4 takes types_u32_u32_u32, types_u32_u32_s32, types_u32_s32_u32, types_u32_s32_s32, types_s32_u32_u32, types_s32_u32_s32, types_s32_s32_u32 or types_s32_s32_s32 here");
-  static_assert(detail::is_b32<AType, BType, CType>, "vsub4: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "vsub4: a, b and c must be any type of 4 bytes");
   static_assert(detail::in_range(MaskImm, 0, 3) || MaskImm == 10 || detail::in_range(MaskImm, 20, 21) || detail::in_range(MaskImm, 30, 32) || MaskImm == 210 || MaskImm == 310 || detail::in_range(MaskImm, 320, 321) || MaskImm == 3210,
     "vsub4: mask must be from 0 to 3, 10, from 20 to 21, from 30 to 32, 210, 310, from 320 to 321 or 3210");
   static_assert(detail::in_range(A3Imm, 0, 7), "vsub4: a3 must be from 0 to 7");

@@ -4,7 +4,7 @@
 #ifndef PTXGEN_WGMMA_COMMIT_GROUP_CUH
 #define PTXGEN_WGMMA_COMMIT_GROUP_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_COMMIT_GROUP (PTXGEN_SM_90A)
 
@@ -25,7 +25,7 @@ namespace ptxgen {
 ///
 /// Needs sm_90a with PTX 8.0.
 /// @param registers Registers whose uses must stay on their side of the call.
-template <class... Tied, bool Host = PTXGEN_HOST_PASS>
+template <class... Tied, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_commit_group(Tied&... registers) {
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.commit_group.sync.aligned", true);
   (detail::tie(registers), ...);

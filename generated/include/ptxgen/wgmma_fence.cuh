@@ -6,7 +6,7 @@
 #ifndef PTXGEN_WGMMA_FENCE_CUH
 #define PTXGEN_WGMMA_FENCE_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_FENCE (PTXGEN_SM_90A)
 
@@ -27,7 +27,7 @@ namespace ptxgen {
 ///
 /// Needs sm_90a with PTX 8.0.
 /// @param registers The accumulators and registers of A, so that the compiler writes them before the fence.
-template <class... Tied, bool Host = PTXGEN_HOST_PASS>
+template <class... Tied, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_fence(Tied&... registers) {
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.fence.sync.aligned", true);
   (detail::tie(registers), ...);

@@ -9,7 +9,8 @@
 #ifndef PTXGEN_WGMMA_WAIT_GROUP_CUH
 #define PTXGEN_WGMMA_WAIT_GROUP_CUH
 
-#include "detail/core.cuh"
+#include "detail/constants.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_WAIT_GROUP (PTXGEN_SM_90A)
 
@@ -31,7 +32,7 @@ namespace ptxgen {
 /// Needs sm_90a with PTX 8.0.
 /// @param pending How many of the newest groups may still be running.
 /// @param registers The accumulators and registers of A, so that the compiler uses them only after the wait.
-template <int PendingImm, class... Tied, bool Host = PTXGEN_HOST_PASS>
+template <int PendingImm, class... Tied, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_wait_group(Tied&... registers) {
   static_assert(detail::in_range(PendingImm, 0, 2147483647),
     "wgmma.wait_group: pending must be from 0 to 2147483647");

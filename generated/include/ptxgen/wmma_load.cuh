@@ -9,7 +9,9 @@
 #ifndef PTXGEN_WMMA_LOAD_CUH
 #define PTXGEN_WMMA_LOAD_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_LOAD_A_ROW_M16N16K16_BF16 (PTXGEN_SM >= 80)
@@ -122,13 +124,12 @@ namespace ptxgen {
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -156,7 +157,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -171,13 +172,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -205,7 +205,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -218,13 +218,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -249,7 +248,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -264,13 +263,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -295,7 +293,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -309,49 +307,48 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -359,7 +356,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -375,49 +372,48 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m16n16k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -425,7 +421,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -438,13 +434,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -472,7 +467,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -487,13 +482,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -521,7 +515,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -534,13 +528,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -565,7 +558,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -580,13 +573,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -611,7 +603,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -625,49 +617,48 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -675,7 +666,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -691,49 +682,48 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m8n32k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -741,7 +731,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -754,13 +744,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -788,7 +777,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -803,13 +792,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -837,7 +825,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -850,13 +838,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -884,7 +871,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -899,13 +886,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -933,7 +919,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -947,49 +933,48 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -997,7 +982,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -1013,49 +998,48 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.row.m32n8k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -1063,7 +1047,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -1076,12 +1060,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
@@ -1106,7 +1089,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1121,12 +1104,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
@@ -1151,7 +1133,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1164,11 +1146,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
@@ -1186,7 +1168,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1201,11 +1183,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.a.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
@@ -1223,7 +1205,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1236,12 +1218,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1265,7 +1246,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1280,12 +1261,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1309,7 +1289,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1322,12 +1302,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1351,7 +1330,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1366,12 +1345,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1395,7 +1373,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1408,12 +1386,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1437,7 +1414,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1452,12 +1429,11 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.a.sync.aligned.row.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -1481,7 +1457,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1494,13 +1470,12 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1528,7 +1503,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1543,13 +1518,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1577,7 +1551,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1590,13 +1564,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1621,7 +1594,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1636,13 +1609,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1667,7 +1639,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1681,49 +1653,48 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1731,7 +1702,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -1747,49 +1718,48 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m16n16k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -1797,7 +1767,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -1810,13 +1780,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1844,7 +1813,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1859,13 +1828,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1893,7 +1861,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1906,13 +1874,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1937,7 +1904,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1952,13 +1919,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1983,7 +1949,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -1997,49 +1963,48 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16_bf16(space_t<Space>, DType (&d)[2], 
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -2047,7 +2012,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -2063,49 +2028,48 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m8n32k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -2113,7 +2077,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -2126,13 +2090,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -2160,7 +2123,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2175,13 +2138,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.a.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -2209,7 +2171,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2222,13 +2184,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -2256,7 +2217,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2271,13 +2232,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -2305,7 +2265,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2319,49 +2279,48 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16_bf16(space_t<Space>, DType (&d)[8], 
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2369,7 +2328,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -2385,49 +2344,48 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.a.sync.aligned.col.m32n8k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -2435,7 +2393,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -2448,12 +2406,11 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
@@ -2478,7 +2435,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2493,12 +2450,11 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
@@ -2523,7 +2479,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2536,11 +2492,11 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
@@ -2558,7 +2514,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2573,11 +2529,11 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.a.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.a.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
@@ -2595,7 +2551,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2608,13 +2564,12 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -2642,7 +2597,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2657,13 +2612,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -2691,7 +2645,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2704,13 +2658,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -2735,7 +2688,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2750,13 +2703,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -2781,7 +2733,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2795,49 +2747,48 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2845,7 +2796,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -2861,49 +2812,48 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m16n16k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -2911,7 +2861,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -2924,13 +2874,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -2958,7 +2907,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -2973,13 +2922,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -3007,7 +2955,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3020,13 +2968,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -3054,7 +3001,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3069,13 +3016,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -3103,7 +3049,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3117,49 +3063,48 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3167,7 +3112,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -3183,49 +3128,48 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m8n32k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -3233,7 +3177,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -3246,13 +3190,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -3280,7 +3223,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3295,13 +3238,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -3329,7 +3271,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3342,13 +3284,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -3373,7 +3314,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3388,13 +3329,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -3419,7 +3359,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3433,49 +3373,48 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -3483,7 +3422,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -3499,49 +3438,48 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.row.m32n8k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -3549,7 +3487,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -3562,12 +3500,11 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
@@ -3592,7 +3529,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3607,12 +3544,11 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
@@ -3637,7 +3573,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3650,11 +3586,11 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1];"
@@ -3672,7 +3608,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3687,11 +3623,11 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.b.sync.aligned.row.m8n8k4.f64 {%0}, [%1], %2;"
@@ -3709,7 +3645,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3722,13 +3658,12 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -3756,7 +3691,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3771,13 +3706,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -3805,7 +3739,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3818,13 +3752,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_f16(space_t<Space>, DType (&d)[8], 
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -3849,7 +3782,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3864,13 +3797,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -3895,7 +3827,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -3909,49 +3841,48 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16_bf16(space_t<Space>, DType (&d)[4],
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -3959,7 +3890,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -3975,49 +3906,48 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m16n16k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.global.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 2> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 {%0, %1}, [%2], %3;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1])
@@ -4025,7 +3955,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -4038,13 +3968,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -4072,7 +4001,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4087,13 +4016,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -4121,7 +4049,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4134,13 +4062,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_f16(space_t<Space>, DType (&d)[8], A
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -4168,7 +4095,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4183,13 +4110,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n32k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -4217,7 +4143,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4231,49 +4157,48 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16_bf16(space_t<Space>, DType (&d)[8], 
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4];"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4281,7 +4206,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -4297,49 +4222,48 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m8n32k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.global.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 4> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 {%0, %1, %2, %3}, [%4], %5;"
       : "=r"(d_reg.r[0]), "=r"(d_reg.r[1]), "=r"(d_reg.r[2]), "=r"(d_reg.r[3])
@@ -4347,7 +4271,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -4360,13 +4284,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -4394,7 +4317,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4409,13 +4332,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.b.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -4443,7 +4365,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4456,13 +4378,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_f16(space_t<Space>, DType (&d)[8], A
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -4487,7 +4408,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4502,13 +4423,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m32n8k16.bf16", true);
   if constexpr (Space == dot_space::generic) {
@@ -4533,7 +4453,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4547,49 +4467,48 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16_bf16(space_t<Space>, DType (&d)[2], 
 /// Needs sm_72 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1];"
       : "=r"(d_reg.r[0])
@@ -4597,7 +4516,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -4613,49 +4532,48 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.load.b.sync.aligned.col.m32n8k16", true);
-  if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.global.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_u8<detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'u', 8, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<uint32_t, 1> d_reg;
     asm volatile("wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 {%0}, [%1], %2;"
       : "=r"(d_reg.r[0])
@@ -4663,7 +4581,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
@@ -4676,12 +4594,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
@@ -4706,7 +4623,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4721,12 +4638,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType, detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 32, DType, detail::pointee<AddrPtr>>,
     "wmma.load: d and what addr points to must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m16n16k8.tf32", true);
   if constexpr (Space == dot_space::generic) {
@@ -4751,7 +4667,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4764,11 +4680,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k8_tf32(space_t<Space>, DType (&d)[4], 
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1];"
@@ -4786,7 +4702,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4801,11 +4717,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.b.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.b.sync.aligned.col.m8n8k4.f64 {%0}, [%1], %2;"
@@ -4823,7 +4739,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4836,12 +4752,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k4(space_t<Space>, double (&d)[1], AddrPt
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -4865,7 +4780,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4880,12 +4795,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.s4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -4909,7 +4823,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4922,12 +4836,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_s4(space_t<Space>, DType (&d)[1], Add
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -4951,7 +4864,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -4966,12 +4879,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k32.u4", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -4995,7 +4907,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -5008,12 +4920,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k32_u4(space_t<Space>, DType (&d)[1], Add
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5037,7 +4948,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -5052,12 +4963,11 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.b.sync.aligned.col.m8n8k128.b1", true);
   if constexpr (Space == dot_space::generic) {
     detail::registers<uint32_t, 1> d_reg;
@@ -5081,7 +4991,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -5094,13 +5004,12 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n8k128_b1(space_t<Space>, DType (&d)[1], Ad
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -5125,7 +5034,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -5140,13 +5049,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -5171,7 +5079,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -5185,13 +5093,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5199,7 +5106,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5208,7 +5115,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5216,7 +5123,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5225,7 +5132,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5233,7 +5140,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5243,7 +5150,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -5259,13 +5166,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m16n16k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5273,7 +5179,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -5282,7 +5188,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5290,7 +5196,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -5299,7 +5205,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5307,7 +5213,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -5317,7 +5223,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -5330,13 +5236,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -5361,7 +5266,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -5376,13 +5281,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -5407,7 +5311,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -5421,13 +5325,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5435,7 +5338,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5444,7 +5347,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5452,7 +5355,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5461,7 +5364,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5469,7 +5372,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5479,7 +5382,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -5495,13 +5398,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m8n32k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5509,7 +5411,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -5518,7 +5420,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5526,7 +5428,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -5535,7 +5437,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5543,7 +5445,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -5553,7 +5455,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -5566,13 +5468,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -5597,7 +5498,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -5612,13 +5513,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -5643,7 +5543,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -5657,13 +5557,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5671,7 +5570,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5680,7 +5579,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5688,7 +5587,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5697,7 +5596,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5705,7 +5604,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5715,7 +5614,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -5731,13 +5630,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.row.m32n8k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5745,7 +5643,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -5754,7 +5652,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5762,7 +5660,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -5771,7 +5669,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5779,7 +5677,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.row.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -5789,7 +5687,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -5802,13 +5700,12 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -5833,7 +5730,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -5848,13 +5745,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -5879,7 +5775,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -5893,13 +5789,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16_f16(space_t<Space>, DType (&d)[4], 
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5907,7 +5802,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5916,7 +5811,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5924,7 +5819,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5933,7 +5828,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5941,7 +5836,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -5951,7 +5846,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -5967,13 +5862,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m16n16k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5981,7 +5875,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -5990,7 +5884,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -5998,7 +5892,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6007,7 +5901,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6015,7 +5909,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m16n16k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6025,7 +5919,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -6038,13 +5932,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -6069,7 +5962,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6084,13 +5977,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -6115,7 +6007,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6129,13 +6021,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16_f16(space_t<Space>, DType (&d)[4], A
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6143,7 +6034,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6152,7 +6043,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6160,7 +6051,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6169,7 +6060,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6177,7 +6068,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6187,7 +6078,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -6203,13 +6094,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m8n32k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6217,7 +6107,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6226,7 +6116,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6234,7 +6124,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6243,7 +6133,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6251,7 +6141,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m8n32k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6261,7 +6151,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -6274,13 +6164,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -6305,7 +6194,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6320,13 +6209,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b32<DType>, "wmma.load: d must be any type of 4 bytes");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(sizeof(DType) == 4, "wmma.load: d must be any type of 4 bytes");
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.load: what addr points to must be any type of 2 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -6351,7 +6239,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6365,13 +6253,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16_f16(space_t<Space>, DType (&d)[4], A
 /// Needs sm_70 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6379,7 +6266,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6388,7 +6275,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6396,7 +6283,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6405,7 +6292,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6413,7 +6300,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "r"(detail::as_shared(addr))
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6423,7 +6310,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -6439,13 +6326,12 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class DType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class DType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
   PTXGEN_NEEDS_SM70_PTX630("wmma.load.c.sync.aligned.col.m32n8k16", true);
-  if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6453,7 +6339,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6462,7 +6348,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6470,7 +6356,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.global.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6479,7 +6365,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "l"(detail::as_generic(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_f32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     detail::registers<float, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
       : "=f"(d_reg.r[0]), "=f"(d_reg.r[1]), "=f"(d_reg.r[2]), "=f"(d_reg.r[3]), "=f"(d_reg.r[4]),
@@ -6487,7 +6373,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
     detail::assign(d, d_reg);
-  } else if constexpr (detail::is_s32<DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, DType, detail::pointee<AddrPtr>> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.load.c.sync.aligned.col.m32n8k16 with these arguments", true);
     detail::registers<uint32_t, 8> d_reg;
     asm volatile("wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6497,7 +6383,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
@@ -6510,11 +6396,11 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6532,7 +6418,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6547,11 +6433,11 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6569,7 +6455,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6582,11 +6468,11 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2];"
@@ -6604,7 +6490,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6619,11 +6505,11 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k4.f64 {%0, %1}, [%2], %3;"
@@ -6641,7 +6527,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6654,11 +6540,11 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2];"
@@ -6676,7 +6562,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6691,11 +6577,11 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k32.s32 {%0, %1}, [%2], %3;"
@@ -6713,7 +6599,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6726,11 +6612,11 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2];"
@@ -6748,7 +6634,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6763,11 +6649,11 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.row.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.row.m8n8k128.s32 {%0, %1}, [%2], %3;"
@@ -6785,7 +6671,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6798,11 +6684,11 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"
@@ -6820,7 +6706,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6835,11 +6721,11 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f32");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m16n16k8.f32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8], %9;"
@@ -6857,7 +6743,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6870,11 +6756,11 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrP
 /// Needs sm_80 or later with PTX 7.0.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2];"
@@ -6892,7 +6778,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6907,11 +6793,11 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be f64");
   PTXGEN_NEEDS_SM80_PTX700("wmma.load.c.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k4.f64 {%0, %1}, [%2], %3;"
@@ -6929,7 +6815,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6942,11 +6828,11 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPt
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2];"
@@ -6964,7 +6850,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -6979,11 +6865,11 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k32.s32 {%0, %1}, [%2], %3;"
@@ -7001,7 +6887,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -7014,11 +6900,11 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], Addr
 /// Needs sm_75 or later with PTX 6.3.
 /// @param d This lane's part of the matrix.
 /// @param addr The first element.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2];"
@@ -7036,7 +6922,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "r"(detail::as_shared(addr))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }
@@ -7051,11 +6937,11 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
 /// @param addr The first element.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.load takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.load: what addr points to must be s32");
   PTXGEN_NEEDS_SM75_PTX630("wmma.load.c.sync.aligned.col.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
     asm volatile("wmma.load.c.sync.aligned.col.m8n8k128.s32 {%0, %1}, [%2], %3;"
@@ -7073,7 +6959,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], Add
       : "r"(detail::as_shared(addr)), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.load has no form with these modifiers and operand types; see `ptxgen show wmma.load`");
   }
 }

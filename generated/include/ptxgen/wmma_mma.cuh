@@ -9,7 +9,7 @@
 #ifndef PTXGEN_WMMA_MMA_CUH
 #define PTXGEN_WMMA_MMA_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_MMA_ROW_ROW_M16N16K16_F16_F32 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
@@ -198,10 +198,10 @@ namespace ptxgen {
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -226,10 +226,11 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -252,10 +253,11 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -277,10 +279,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -301,10 +303,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -329,10 +331,11 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -355,10 +358,11 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -380,10 +384,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -404,10 +408,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -432,10 +436,11 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -458,10 +463,11 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -483,10 +489,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -507,10 +513,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -535,10 +541,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -561,10 +568,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -586,10 +594,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -610,10 +618,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -638,10 +646,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -664,10 +673,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -689,10 +699,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -713,10 +723,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -741,10 +751,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -767,10 +778,11 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -792,10 +804,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -816,10 +828,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -844,10 +856,11 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -870,10 +883,11 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -895,10 +909,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -919,10 +933,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -947,10 +961,11 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -973,10 +988,11 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -998,10 +1014,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1022,10 +1038,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -1050,10 +1066,11 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1076,10 +1093,11 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1101,10 +1119,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1125,10 +1143,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -1153,10 +1171,11 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1179,10 +1198,11 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1204,10 +1224,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1228,10 +1248,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -1256,10 +1276,11 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1282,10 +1303,11 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1307,10 +1329,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1331,10 +1353,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<DType, AType, BType, CType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "wmma.mma: d, a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f16", true);
   detail::registers<uint32_t, 4> d_reg;
@@ -1359,10 +1381,11 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class DType, class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class DType, class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
   DType (&d)[4], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<DType, AType, BType>, "wmma.mma: d, a and b must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(BType) == 4,
+    "wmma.mma: d, a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f16.f32", true);
   detail::registers<uint32_t, 4> d_reg;
   auto a_reg = detail::each_to<uint32_t>(a);
@@ -1385,10 +1408,11 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, class CType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const CType (&c)[4]) {
-  static_assert(detail::is_b32<AType, BType, CType>, "wmma.mma: a, b and c must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
+    "wmma.mma: a, b and c must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f16", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1410,10 +1434,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f16(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM70_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.f32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1434,10 +1458,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1457,10 +1481,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n32k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1480,10 +1504,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m32n8k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1503,10 +1527,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1526,10 +1550,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n32k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1549,10 +1573,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m32n8k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1572,10 +1596,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1595,10 +1619,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n32k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1618,10 +1642,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m32n8k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1641,10 +1665,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1664,10 +1688,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[2], const BType (&b)[8], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n32k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1687,10 +1711,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
   float (&d)[8], const AType (&a)[8], const BType (&b)[2], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m32n8k16.f32.bf16.bf16.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1710,10 +1734,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m16n16k8.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1733,10 +1757,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1756,10 +1780,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m16n16k8.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1779,10 +1803,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
   float (&d)[8], const AType (&a)[4], const BType (&b)[4], const float (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m16n16k8.f32.tf32.tf32.f32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -1802,7 +1826,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.f64.f64.f64.f64", true);
@@ -1820,7 +1844,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rn.f64.f64.f64.f64", true);
@@ -1838,7 +1862,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rz.f64.f64.f64.f64", true);
@@ -1856,7 +1880,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rm.f64.f64.f64.f64", true);
@@ -1874,7 +1898,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.row.m8n8k4.rp.f64.f64.f64.f64", true);
@@ -1892,7 +1916,7 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.f64.f64.f64.f64", true);
@@ -1910,7 +1934,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rn.f64.f64.f64.f64", true);
@@ -1928,7 +1952,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rz.f64.f64.f64.f64", true);
@@ -1946,7 +1970,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rm.f64.f64.f64.f64", true);
@@ -1964,7 +1988,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.row.col.m8n8k4.rp.f64.f64.f64.f64", true);
@@ -1982,7 +2006,7 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.f64.f64.f64.f64", true);
@@ -2000,7 +2024,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rn.f64.f64.f64.f64", true);
@@ -2018,7 +2042,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rz.f64.f64.f64.f64", true);
@@ -2036,7 +2060,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rm.f64.f64.f64.f64", true);
@@ -2054,7 +2078,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.row.m8n8k4.rp.f64.f64.f64.f64", true);
@@ -2072,7 +2096,7 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.f64.f64.f64.f64", true);
@@ -2090,7 +2114,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rn.f64.f64.f64.f64", true);
@@ -2108,7 +2132,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rz.f64.f64.f64.f64", true);
@@ -2126,7 +2150,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rm.f64.f64.f64.f64", true);
@@ -2144,7 +2168,7 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <bool Host = PTXGEN_HOST_PASS>
+template <detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
   double (&d)[2], const double (&a)[1], const double (&b)[1], const double (&c)[2]) {
   PTXGEN_NEEDS_SM80_PTX700("wmma.mma.sync.aligned.col.col.m8n8k4.rp.f64.f64.f64.f64", true);
@@ -2162,10 +2186,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2184,10 +2208,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2206,10 +2230,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2228,10 +2252,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m16n16k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2250,10 +2274,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2272,10 +2296,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2294,10 +2318,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2316,10 +2340,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m8n32k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2338,10 +2362,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2360,10 +2384,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2382,10 +2406,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2404,10 +2428,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.row.m32n8k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2426,10 +2450,10 @@ PTXGEN_DEVICE void wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2448,10 +2472,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2470,10 +2494,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2492,10 +2516,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m16n16k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2514,10 +2538,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2536,10 +2560,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2558,10 +2582,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2580,10 +2604,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m8n32k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2602,10 +2626,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2624,10 +2648,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2646,10 +2670,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2668,10 +2692,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.row.col.m32n8k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2690,10 +2714,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2712,10 +2736,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2734,10 +2758,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2756,10 +2780,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m16n16k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2778,10 +2802,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2800,10 +2824,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2822,10 +2846,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2844,10 +2868,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m8n32k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2866,10 +2890,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2888,10 +2912,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2910,10 +2934,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2932,10 +2956,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.row.m32n8k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2954,10 +2978,10 @@ PTXGEN_DEVICE void wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2976,10 +3000,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -2998,10 +3022,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3020,10 +3044,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[2], const BType (&b)[2], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m16n16k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3042,10 +3066,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3064,10 +3088,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3086,10 +3110,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3108,10 +3132,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[1], const BType (&b)[4], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m8n32k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3130,10 +3154,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3152,10 +3176,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.s8.s8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3174,10 +3198,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3196,10 +3220,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
   int32_t (&d)[8], const AType (&a)[4], const BType (&b)[1], const int32_t (&c)[8]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM72_PTX630("wmma.mma.sync.aligned.col.col.m32n8k16.s32.u8.u8.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3218,10 +3242,10 @@ PTXGEN_DEVICE void wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3239,10 +3263,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3260,10 +3284,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3281,10 +3305,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3302,10 +3326,10 @@ PTXGEN_DEVICE void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM75_PTX630("wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);
@@ -3323,10 +3347,10 @@ PTXGEN_DEVICE void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(
 /// @param a This lane's part of A.
 /// @param b This lane's part of B.
 /// @param c This lane's part of C.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(
   int32_t (&d)[2], const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]) {
-  static_assert(detail::is_b32<AType, BType>, "wmma.mma: a and b must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "wmma.mma: a and b must be any type of 4 bytes");
   PTXGEN_NEEDS_SM80_PTX710("wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32", true);
   auto a_reg = detail::each_to<uint32_t>(a);
   auto b_reg = detail::each_to<uint32_t>(b);

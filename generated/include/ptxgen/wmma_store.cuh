@@ -7,7 +7,9 @@
 #ifndef PTXGEN_WMMA_STORE_CUH
 #define PTXGEN_WMMA_STORE_CUH
 
-#include "detail/tags.cuh"
+#include "detail/addresses.cuh"
+#include "detail/registers.cuh"
+#include "detail/tags/space.cuh"
 
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16_F16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_HAS_WMMA_STORE_D_ROW_M16N16K16 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
@@ -70,14 +72,13 @@ namespace ptxgen {
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -102,7 +103,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
         "r"(values_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -117,15 +118,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -150,7 +150,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
         "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -164,14 +164,13 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -179,7 +178,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -188,7 +187,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -196,7 +195,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -205,7 +204,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -213,7 +212,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -223,7 +222,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg.r[7])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -239,15 +238,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m16n16k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -255,7 +253,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -264,7 +262,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -272,7 +270,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -281,7 +279,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -289,7 +287,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -299,7 +297,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -312,14 +310,13 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -344,7 +341,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(values_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -359,15 +356,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -392,7 +388,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
         "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -406,14 +402,13 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -421,7 +416,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -430,7 +425,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -438,7 +433,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -447,7 +442,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -455,7 +450,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -465,7 +460,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[7])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -481,15 +476,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m8n32k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -497,7 +491,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -506,7 +500,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -514,7 +508,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -523,7 +517,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -531,7 +525,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -541,7 +535,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -554,14 +548,13 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -586,7 +579,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(values_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -601,15 +594,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -634,7 +626,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
         "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -648,14 +640,13 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -663,7 +654,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -672,7 +663,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -680,7 +671,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -689,7 +680,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -697,7 +688,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -707,7 +698,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[7])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -723,15 +714,14 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.row.m32n8k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -739,7 +729,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -748,7 +738,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -756,7 +746,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -765,7 +755,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -773,7 +763,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.row.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -783,7 +773,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -796,14 +786,13 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -828,7 +817,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
         "r"(values_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -843,15 +832,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(space_t<Space>, AddrPtr addr, 
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -876,7 +864,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
         "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -890,14 +878,13 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -905,7 +892,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -914,7 +901,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -922,7 +909,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -931,7 +918,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -939,7 +926,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -949,7 +936,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
         "r"(values_reg.r[7])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -965,15 +952,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m16n16k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -981,7 +967,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -990,7 +976,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -998,7 +984,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -1007,7 +993,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1015,7 +1001,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m16n16k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -1025,7 +1011,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -1038,14 +1024,13 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1070,7 +1055,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(values_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1085,15 +1070,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1118,7 +1102,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
         "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1132,14 +1116,13 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1147,7 +1130,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -1156,7 +1139,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1164,7 +1147,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -1173,7 +1156,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1181,7 +1164,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -1191,7 +1174,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[7])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -1207,15 +1190,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m8n32k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1223,7 +1205,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -1232,7 +1214,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1240,7 +1222,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -1249,7 +1231,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1257,7 +1239,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m8n32k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -1267,7 +1249,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -1280,14 +1262,13 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1312,7 +1293,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
         "r"(values_reg.r[3])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1327,15 +1308,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(space_t<Space>, AddrPtr addr, c
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[4], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_b16<detail::pointee<AddrPtr>>,
+  static_assert(detail::is<'b', 16, detail::pointee<AddrPtr>>,
     "wmma.store: what addr points to must be any type of 2 bytes");
-  static_assert(detail::is_b32<ValuesType>, "wmma.store: values must be any type of 4 bytes");
+  static_assert(sizeof(ValuesType) == 4, "wmma.store: values must be any type of 4 bytes");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16.f16", true);
   if constexpr (Space == dot_space::generic) {
@@ -1360,7 +1340,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
         "r"(values_reg.r[3]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1374,14 +1354,13 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16_f16(
 /// Needs sm_70 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1389,7 +1368,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -1398,7 +1377,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1406,7 +1385,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -1415,7 +1394,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
       :
@@ -1423,7 +1402,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7])
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"
@@ -1433,7 +1412,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
         "r"(values_reg.r[7])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -1449,15 +1428,14 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <
-  class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, class ValuesType, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, class ValuesType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
   space_t<Space>, AddrPtr addr, const ValuesType (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM70_PTX630("wmma.store.d.sync.aligned.col.m32n8k16", true);
-  if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1465,7 +1443,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::generic) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -1474,7 +1452,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1482,7 +1460,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::global) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -1491,7 +1469,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
         "r"(values_reg.r[3]), "r"(values_reg.r[4]), "r"(values_reg.r[5]), "r"(values_reg.r[6]),
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_f32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'f', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     auto values_reg = detail::each_to<float>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
       :
@@ -1499,7 +1477,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
         "f"(values_reg.r[3]), "f"(values_reg.r[4]), "f"(values_reg.r[5]), "f"(values_reg.r[6]),
         "f"(values_reg.r[7]), "r"(stride)
       : "memory");
-  } else if constexpr (detail::is_s32<detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
+  } else if constexpr (detail::is<'s', 32, detail::pointee<AddrPtr>, ValuesType> && Space == dot_space::shared) {
     PTXGEN_NEEDS_SM72_PTX630("wmma.store.d.sync.aligned.col.m32n8k16 with these arguments", true);
     auto values_reg = detail::each_to<uint32_t>(values);
     asm volatile("wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8}, %9;"
@@ -1509,7 +1487,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
         "r"(values_reg.r[7]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
@@ -1522,11 +1500,11 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
@@ -1548,7 +1526,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1563,12 +1541,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
   space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
@@ -1590,7 +1568,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1603,11 +1581,11 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k8(
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
@@ -1626,7 +1604,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1641,11 +1619,11 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.row.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
@@ -1664,7 +1642,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1677,11 +1655,11 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const d
 /// Needs sm_75 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
@@ -1700,7 +1678,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1715,12 +1693,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(space_t<Space>, AddrPtr addr, const 
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
@@ -1739,7 +1717,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1752,11 +1730,11 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k32(
 /// Needs sm_75 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
@@ -1775,7 +1753,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1790,12 +1768,12 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.row.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
@@ -1814,7 +1792,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1827,11 +1805,11 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n8k128(
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
@@ -1853,7 +1831,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1868,12 +1846,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
   space_t<Space>, AddrPtr addr, const float (&values)[8], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
+  static_assert(detail::is<'f', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m16n16k8.f32", true);
   if constexpr (Space == dot_space::generic) {
@@ -1895,7 +1873,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
         "f"(values[4]), "f"(values[5]), "f"(values[6]), "f"(values[7]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1908,11 +1886,11 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k8(
 /// Needs sm_80 or later with PTX 7.0.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
@@ -1931,7 +1909,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1946,11 +1924,11 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_f64<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
+  static_assert(detail::is<'f', 64, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be f64");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM80_PTX700("wmma.store.d.sync.aligned.col.m8n8k4.f64", true);
   if constexpr (Space == dot_space::generic) {
@@ -1969,7 +1947,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
       : "r"(detail::as_shared(addr)), "d"(values[0]), "d"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -1982,11 +1960,11 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k4(space_t<Space>, AddrPtr addr, const d
 /// Needs sm_75 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
@@ -2005,7 +1983,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -2020,12 +1998,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(space_t<Space>, AddrPtr addr, const 
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k32.s32", true);
   if constexpr (Space == dot_space::generic) {
@@ -2044,7 +2022,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -2057,11 +2035,11 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k32(
 /// Needs sm_75 or later with PTX 6.3.
 /// @param addr The first element.
 /// @param values This lane's part of the matrix.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const int32_t (&values)[2]) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
@@ -2080,7 +2058,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1])
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }
@@ -2095,12 +2073,12 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(space_t<Space>, AddrPtr addr, const
 /// @param values This lane's part of the matrix.
 /// @param stride The elements from one row to the next, or from one column to the next for `.col`. Without it they are
 /// dense.
-template <class AddrPtr, detail::if_address<AddrPtr> = 0, dot_space Space, bool Host = PTXGEN_HOST_PASS>
+template <class AddrPtr, dot_space Space, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
   space_t<Space>, AddrPtr addr, const int32_t (&values)[2], uint32_t stride) {
   static_assert(detail::in<Space, dot_space::global, dot_space::shared, dot_space::generic>,
     "wmma.store takes space_global, space_shared or space_generic here");
-  static_assert(detail::is_s32<detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
+  static_assert(detail::is<'s', 32, detail::pointee<AddrPtr>>, "wmma.store: what addr points to must be s32");
   static_assert(detail::is_writable<AddrPtr>, "wmma.store writes through addr, which points to const");
   PTXGEN_NEEDS_SM75_PTX630("wmma.store.d.sync.aligned.col.m8n8k128.s32", true);
   if constexpr (Space == dot_space::generic) {
@@ -2119,7 +2097,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n8k128(
       : "r"(detail::as_shared(addr)), "r"(values[0]), "r"(values[1]), "r"(stride)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wmma.store has no form with these modifiers and operand types; see `ptxgen show wmma.store`");
   }
 }

@@ -21,9 +21,9 @@ namespace ptxgen {
 /// @param a The first value.
 /// @param b The second value.
 /// @return The result.
-template <class AType, class BType, bool Host = PTXGEN_HOST_PASS>
+template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType xor_(AType a, BType b) {
-  if constexpr (detail::is_pred<AType, BType>) {
+  if constexpr (detail::is<'p', 8, AType, BType>) {
     uint32_t d;
     asm(
       "{\n\t"
@@ -38,20 +38,20 @@ PTXGEN_DEVICE AType xor_(AType a, BType b) {
       : "=r"(d)
       : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b16<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     uint16_t d;
     asm("xor.b16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b32<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 4 && sizeof(BType) == 4) {
     uint32_t d;
     asm("xor.b32 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
     return detail::to<AType>(d);
-  } else if constexpr (detail::is_b64<AType, BType>) {
+  } else if constexpr (sizeof(AType) == 8 && sizeof(BType) == 8) {
     uint64_t d;
     asm("xor.b64 %0, %1, %2;" : "=l"(d) : "l"(detail::to<uint64_t>(a)), "l"(detail::to<uint64_t>(b)));
     return detail::to<AType>(d);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "xor has no form with these operand types (a is bool or any type of 2, 4 or 8 bytes; b is bool or any type of 2, 4 or 8 bytes); see `ptxgen show xor`");
   }
 }

@@ -323,13 +323,13 @@
 #define PTXGEN_TEXT(tag) "n"(0)
 #endif
 
-// For use in a wrapper, whose template parameter `Host` makes the assertion wait for a call.
-#define PTXGEN_REFUSE(message, ...) static_assert(Host || !(__VA_ARGS__), message PTXGEN_BUILDING)
+// For use inside a wrapper.
+#define PTXGEN_REFUSE(message, ...) static_assert(detail::never<Lazy> || !(__VA_ARGS__), message PTXGEN_BUILDING)
 #if PTXGEN_CAN_SPLICE
 #define PTXGEN_NEEDS_SPLICING(what)
 #else
 #define PTXGEN_NEEDS_SPLICING(what) \
-  static_assert(Host, what " with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later")
+  static_assert(detail::never<Lazy>, what " with these modifiers needs nvcc or NVRTC 12.5 or later, or clang 22 or later")
 #endif
 
 #endif

@@ -3,6 +3,8 @@
 #ifndef PTXGEN_LISTS_CUH
 #define PTXGEN_LISTS_CUH
 
+#include "core.cuh"
+
 #define PTXGEN_FIRST_10 "%0" ", %1, %2, %3, %4, %5, %6, %7, %8, %9"
 #define PTXGEN_EACH_10(c, a) \
 c(a[0]), c(a[1]), c(a[2]), c(a[3]), c(a[4]), c(a[5]), c(a[6]), c(a[7]), c(a[8]), c(a[9])

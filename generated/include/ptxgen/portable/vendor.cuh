@@ -3,7 +3,8 @@
 #ifndef PTXGEN_PORTABLE_VENDOR_CUH
 #define PTXGEN_PORTABLE_VENDOR_CUH
 
-#include "../detail/core.cuh"
+#include "../detail/addresses.cuh"
+#include "../detail/registers.cuh"
 
 /// One of PTXGEN_AMD and PTXGEN_NVIDIA is 1 under a GPU compiler, in its host pass too. Neither is under a host compiler.
 #if PTXGEN_CLANG && defined(__HIP__)

@@ -19,8 +19,9 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F16_E4M3_E5M2_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F16_E4M3_E5M2_CUH
 
-#include "../detail/core.cuh"
+#include "../detail/constants.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_E4M3_E5M2 (PTXGEN_SM_90A)
 
@@ -47,11 +48,11 @@ namespace ptxgen {
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
-template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f16_e4m3_e5m2(
   DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
-  static_assert(detail::is_b32<DType>, "wgmma.mma_async: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wgmma.mma_async: d must be any type of 4 bytes");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e4m3.e5m2", true);
@@ -442,7 +443,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e4m3_e5m2(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
@@ -459,11 +460,13 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e4m3_e5m2(
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
-template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType, bool Host = PTXGEN_HOST_PASS>
+template <
+  int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f16_e4m3_e5m2(
   DType (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
-  static_assert(detail::is_b32<DType, AType>, "wgmma.mma_async: d and a must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4,
+    "wgmma.mma_async: d and a must be any type of 4 bytes");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f16.e4m3.e5m2", true);
@@ -918,7 +921,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_e4m3_e5m2(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
   }
 }

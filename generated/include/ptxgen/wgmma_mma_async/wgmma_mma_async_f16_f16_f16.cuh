@@ -19,8 +19,9 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F16_F16_F16_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F16_F16_F16_CUH
 
-#include "../detail/core.cuh"
+#include "../detail/constants.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_F16_F16 (PTXGEN_SM_90A)
 
@@ -51,11 +52,11 @@ namespace ptxgen {
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
 template <
   int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, class DType, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
-  static_assert(detail::is_b32<DType>, "wgmma.mma_async: d must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4, "wgmma.mma_async: d must be any type of 4 bytes");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransAImm, 0, 1), "wgmma.mma_async: trans_a must be from 0 to 1");
@@ -480,7 +481,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
@@ -500,11 +501,12 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
 template <
   int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, class DType, int DCount, class AType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
   DType (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
-  static_assert(detail::is_b32<DType, AType>, "wgmma.mma_async: d and a must be any type of 4 bytes");
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4,
+    "wgmma.mma_async: d and a must be any type of 4 bytes");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
@@ -960,7 +962,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f16_f16_f16(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async`");
   }
 }

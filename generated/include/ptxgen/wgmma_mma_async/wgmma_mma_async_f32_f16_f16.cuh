@@ -19,8 +19,9 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F32_F16_F16_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F32_F16_F16_CUH
 
-#include "../detail/core.cuh"
+#include "../detail/constants.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_F16_F16 (PTXGEN_SM_90A)
 
@@ -51,7 +52,7 @@ namespace ptxgen {
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
 template <
   int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
   float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
@@ -413,7 +414,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
         "n"(TransBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
@@ -432,11 +433,12 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
 /// @param scale_b A factor for B.
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
 template <
-  int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType, bool Host = PTXGEN_HOST_PASS>
+  int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType,
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
   float (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
-  static_assert(detail::is_b32<AType>, "wgmma.mma_async: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   static_assert(detail::in_range(TransBImm, 0, 1), "wgmma.mma_async: trans_b must be from 0 to 1");
@@ -826,7 +828,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_f16_f16(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }

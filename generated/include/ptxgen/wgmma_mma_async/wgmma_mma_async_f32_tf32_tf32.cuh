@@ -19,8 +19,9 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F32_TF32_TF32_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_F32_TF32_TF32_CUH
 
-#include "../detail/core.cuh"
+#include "../detail/constants.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F32_TF32_TF32 (PTXGEN_SM_90A)
 
@@ -47,7 +48,7 @@ namespace ptxgen {
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
-template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, bool Host = PTXGEN_HOST_PASS>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32(
   float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
@@ -375,7 +376,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32(
       : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
@@ -392,11 +393,11 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32(
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param scale_a A factor for A.
 /// @param scale_b A factor for B.
-template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, bool Host = PTXGEN_HOST_PASS>
+template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32(
   float (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate, n32_t<ScaleAImm> /*scale_a*/ = {},
   n32_t<ScaleBImm> /*scale_b*/ = {}) {
-  static_assert(detail::is_b32<AType>, "wgmma.mma_async: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async: scale_b must be 1 or -1");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.f32.tf32.tf32", true);
@@ -785,7 +786,7 @@ PTXGEN_DEVICE void wgmma_mma_async_f32_tf32_tf32(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }

@@ -19,8 +19,8 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_SATFINITE_S32_U8_U8_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_WGMMA_MMA_ASYNC_SATFINITE_S32_U8_U8_CUH
 
-#include "../detail/core.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SATFINITE_S32_U8_U8 (PTXGEN_SM_90A)
 
@@ -45,7 +45,7 @@ namespace ptxgen {
 /// @param a A's descriptor, or this thread's four registers of A.
 /// @param b B's descriptor.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
-template <int DCount, bool Host = PTXGEN_HOST_PASS>
+template <int DCount, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
   int32_t (&d)[DCount], uint64_t a, uint64_t b, bool accumulate) {
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.satfinite.s32.u8.u8", true);
@@ -230,7 +230,7 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
       : "l"(a), "l"(b), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }
@@ -245,10 +245,10 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
 /// @param a A's descriptor, or this thread's four registers of A.
 /// @param b B's descriptor.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
-template <int DCount, class AType, bool Host = PTXGEN_HOST_PASS>
+template <int DCount, class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
   int32_t (&d)[DCount], const AType (&a)[4], uint64_t b, bool accumulate) {
-  static_assert(detail::is_b32<AType>, "wgmma.mma_async: a must be any type of 4 bytes");
+  static_assert(sizeof(AType) == 4, "wgmma.mma_async: a must be any type of 4 bytes");
   PTXGEN_NEEDS_SM90A_PTX800("wgmma.mma_async.sync.aligned.satfinite.s32.u8.u8", true);
   if constexpr (DCount == 4) {
     auto a_reg = detail::each_to<uint32_t>(a);
@@ -467,7 +467,7 @@ PTXGEN_DEVICE void wgmma_mma_async_satfinite_s32_u8_u8(
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async`");
   }
 }

@@ -10,8 +10,9 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F16_E4M3_E5M2_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F16_E4M3_E5M2_CUH
 
-#include "../detail/core.cuh"
+#include "../detail/constants.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F16_E4M3_E5M2 (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
 
@@ -42,11 +43,11 @@ namespace ptxgen {
 /// @param scale_b A factor for B.
 template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
   DType (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
   n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
-  static_assert(detail::is_b32<DType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(MetadataType) == 4,
     "wgmma.mma_async.sp: d and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
@@ -471,7 +472,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async.sp`");
   }
 }
@@ -492,11 +493,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
 /// @param scale_b A factor for B.
 template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType,
-  class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
   DType (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
   n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
-  static_assert(detail::is_b32<DType, AType, MetadataType>,
+  static_assert(sizeof(DType) == 4 && sizeof(AType) == 4 && sizeof(MetadataType) == 4,
     "wgmma.mma_async.sp: d, a and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
@@ -985,7 +986,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f16_e4m3_e5m2(
       : "memory");
     detail::assign(d, d_reg);
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async.sp has no form with these operand types (d has 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62 or 64 elements); see `ptxgen show wgmma.mma_async.sp`");
   }
 }

@@ -10,8 +10,9 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F32_BF16_BF16_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F32_BF16_BF16_CUH
 
-#include "../detail/core.cuh"
+#include "../detail/constants.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_BF16_BF16 (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
 
@@ -44,12 +45,12 @@ namespace ptxgen {
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
 template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0, int DCount,
-  class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_bf16_bf16(
   float (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
   n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {},
   n32_t<TransAImm> /*trans_a*/ = {}, n32_t<TransBImm> /*trans_b*/ = {}) {
-  static_assert(detail::is_b32<MetadataType>, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
+  static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
@@ -409,7 +410,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_bf16_bf16(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransAImm), "n"(TransBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async.sp`");
   }
 }
@@ -431,12 +432,12 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_bf16_bf16(
 /// @param trans_b 0 where K is contiguous in B, 1 where N is.
 template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount, class AType,
-  class MetadataType, bool Host = PTXGEN_HOST_PASS>
+  class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_bf16_bf16(
   float (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
   n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {},
   n32_t<TransBImm> /*trans_b*/ = {}) {
-  static_assert(detail::is_b32<AType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
     "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
@@ -860,7 +861,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_bf16_bf16(
         "n"(ScaleAImm), "n"(ScaleBImm), "n"(TransBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async.sp`");
   }
 }

@@ -10,8 +10,9 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32_CUH
 
-#include "../detail/core.cuh"
+#include "../detail/constants.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_F32_TF32_TF32 (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
 
@@ -42,11 +43,11 @@ namespace ptxgen {
 /// @param scale_b A factor for B.
 template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(
   float (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
   n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
-  static_assert(detail::is_b32<MetadataType>, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
+  static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
   static_assert(ScaleBImm == 1 || ScaleBImm == -1, "wgmma.mma_async.sp: scale_b must be 1 or -1");
@@ -404,7 +405,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(
         "r"(detail::to<uint32_t>(accumulate)), "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async.sp`");
   }
 }
@@ -425,11 +426,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(
 /// @param scale_b A factor for B.
 template <
   int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType, class MetadataType,
-  bool Host = PTXGEN_HOST_PASS>
+  detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(
   float (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
   n32_t<SelectorImm> /*selector*/ = {}, n32_t<ScaleAImm> /*scale_a*/ = {}, n32_t<ScaleBImm> /*scale_b*/ = {}) {
-  static_assert(detail::is_b32<AType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
     "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
   static_assert(detail::in_range(SelectorImm, 0, 1), "wgmma.mma_async.sp: selector must be from 0 to 1");
   static_assert(ScaleAImm == 1 || ScaleAImm == -1, "wgmma.mma_async.sp: scale_a must be 1 or -1");
@@ -852,7 +853,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_f32_tf32_tf32(
         "n"(ScaleAImm), "n"(ScaleBImm)
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60, 64, 68, 72, 76, 80, 84, 88, 92, 96, 100, 104, 108, 112, 116, 120, 124 or 128 elements); see `ptxgen show wgmma.mma_async.sp`");
   }
 }

@@ -10,8 +10,9 @@
 #ifndef PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_S32_S8_S8_CUH
 #define PTXGEN_WGMMA_MMA_ASYNC_SP_WGMMA_MMA_ASYNC_SP_S32_S8_S8_CUH
 
-#include "../detail/core.cuh"
+#include "../detail/constants.cuh"
 #include "../detail/lists.cuh"
+#include "../detail/registers.cuh"
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_SP_S32_S8_S8 (PTXGEN_SM_90A && PTXGEN_PTX >= 820)
 
@@ -38,11 +39,11 @@ namespace ptxgen {
 /// @param metadata Where the kept elements belong.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
-template <int SelectorImm = 0, int DCount, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, int DCount, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8(
   int32_t (&d)[DCount], uint64_t a, uint64_t b, MetadataType metadata, bool accumulate,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<MetadataType>, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
+  static_assert(sizeof(MetadataType) == 4, "wgmma.mma_async.sp: metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.s32.s8.s8", true);
   if constexpr (DCount == 4) {
@@ -244,7 +245,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8(
         "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async.sp`");
   }
 }
@@ -261,11 +262,11 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8(
 /// @param metadata Where the kept elements belong.
 /// @param accumulate Whether the product is added to `d`, or replaces it.
 /// @param selector Which pair of every four lanes supplies `metadata`. With 8-bit elements all four do.
-template <int SelectorImm = 0, int DCount, class AType, class MetadataType, bool Host = PTXGEN_HOST_PASS>
+template <int SelectorImm = 0, int DCount, class AType, class MetadataType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8(
   int32_t (&d)[DCount], const AType (&a)[4], uint64_t b, MetadataType metadata, bool accumulate,
   n32_t<SelectorImm> /*selector*/ = {}) {
-  static_assert(detail::is_b32<AType, MetadataType>,
+  static_assert(sizeof(AType) == 4 && sizeof(MetadataType) == 4,
     "wgmma.mma_async.sp: a and metadata must be any type of 4 bytes");
   static_assert(SelectorImm == 0, "wgmma.mma_async.sp: selector must be 0");
   PTXGEN_NEEDS_SM90A_PTX820("wgmma.mma_async.sp.sync.aligned.s32.s8.s8", true);
@@ -486,7 +487,7 @@ PTXGEN_DEVICE void wgmma_mma_async_sp_s32_s8_s8(
         "r"(detail::to<uint32_t>(metadata)), "n"(SelectorImm), "r"(detail::to<uint32_t>(accumulate))
       : "memory");
   } else {
-    static_assert(detail::never<Host>,
+    static_assert(detail::never<Lazy>,
       "wgmma.mma_async.sp has no form with these operand types (d has 4, 8, 12, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120 or 128 elements); see `ptxgen show wgmma.mma_async.sp`");
   }
 }
