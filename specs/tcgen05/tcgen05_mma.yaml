@@ -86,6 +86,14 @@ exceptions:
   - ptxas: allows-excluded
     if: decompress::lut::b and vector=scale_vec::1X
     reason: ptxas takes `.scale_vec::1X` as an alias of `.block32`, which is all that the manual has with a table.
+  - ptxas: allows-excluded
+    if: scale_d and kind=kind::i8
+    reason: ptxas takes a scale of D with `.kind::i8`, which the manual allows only for `.kind::f16` and `.kind::tf32`.
+  - ptxas: refuses
+    if: block_scale and not vector
+    targets: sm_100a sm_110a
+    releases: 12.9..13.0
+    reason: These releases read a missing vector size as `.block32` and ask for PTX 8.8, which their compilers emit.
 pitfalls:
   - Every thread that calls it starts a multiply of its own. Elect one.
   - It reads shared memory through the async proxy. After ordinary stores to A or B, call `fence_proxy_async` first.

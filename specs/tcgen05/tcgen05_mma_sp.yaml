@@ -75,6 +75,15 @@ variants:
         scale_b, accumulate, collector_a, collector_b)
       - tcgen05_mma_sp_block_scale_<scaling>_tmem_a_<collector_a>(kind, cta_group, d_tmem, a_tmem, b_desc, metadata,
         idesc, scale_a, scale_b, accumulate) if vector=block16|block32 and collector_a and not collector_b
+exceptions:
+  - ptxas: allows-excluded
+    if: scale_d and kind=kind::i8
+    reason: ptxas takes a scale of D with `.kind::i8`, which the manual allows only for `.kind::f16` and `.kind::tf32`.
+  - ptxas: refuses
+    if: block_scale and not vector
+    targets: sm_100a sm_110a
+    releases: 12.9..13.0
+    reason: These releases read a missing vector size as `.block32` and ask for PTX 8.8, which their compilers emit.
 pitfalls:
   - Every thread that calls it starts a multiply of its own. Elect one.
   - For the 4-bit kinds, sm_107a has another sparsity pattern than earlier GPUs, and bit 12 of `idesc` must say which.
