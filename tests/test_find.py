@@ -109,6 +109,17 @@ def test_operands_choose_among_forms(project, written, call):
     assert [match.call for match in answer(project, written).matches] == [call]
 
 
+def test_selectors_on_operands_become_arguments(project):
+    def arguments(text):
+        (match,) = answer(project, text).matches
+        return re.sub(r"ptxgen::|n32_t|[<>{};]", "", match.call)
+
+    assert arguments("vadd.s32.u32.s32 %0, %1.h1, %2;") == "d = vadd(types_s32_u32_s32, a, part_h, 1, b)"
+    assert arguments("vmad.s32.s32.s32 %0, %1, %2, -%3;") == "d = vmad_neg_c(types_s32_s32_s32, a, b, c)"
+    selected = arguments("vabsdiff4.u32.u32.u32.add %0.b20, %1.b0012, %2, %3;")
+    assert selected.endswith("a, b, c, 20, 0, 0, 1, 2, 7, 6, 5, 4)")
+
+
 def test_operands_that_do_not_fit_are_pointed_out(project):
     assert "it takes 4 operands, not 2" in answer(project, "bfe.u32 %0, %1;").notes[0]
     assert "24..256 step 8, not 233" in answer(project, "setmaxnreg.inc.sync.aligned.u32 233;").notes[0]

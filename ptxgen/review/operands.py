@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ptxgen.review import ptx_text
@@ -25,7 +25,7 @@ def fit(spelled: Spelled, written: Sequence[str]) -> Fit:
     operands = {part.operand.name: part.operand for part in parts if isinstance(part, Ref)}
     expected = ptx_text.split_operands("".join(f"<{p.operand.name}>" if isinstance(p, Ref) else str(p) for p in parts))
     if not written:  # operands with modifiers of their own are not what a bare opcode asks for
-        return Fit({}, (), sum("]." in each for each in expected))
+        return Fit({}, (), sum("." in each or each[0] in "-!" for each in expected))
     if len(expected) != len(written):
         count = f"it takes {len(expected)} operand{'s' * (len(expected) != 1)}, not {len(written)}"
         return Fit({}, (count,), abs(len(expected) - len(written)))
@@ -33,19 +33,23 @@ def fit(spelled: Spelled, written: Sequence[str]) -> Fit:
     misfits: list[str] = []
     loose = 0
     for pattern, text in zip(expected, written, strict=True):
-        pairs = _pairs(pattern, text)
+        pairs = _pairs(pattern, text, operands)
         if pairs is None:
-            misfits.append(f"{text} stands for {re.sub('[<>]', '', pattern)}")
+            misfits.append(f"{text} stands where it has {re.sub('[<>]', '', pattern)}")
         for name, value in pairs or ():
             if name in operands:
                 given[name] = f"{given[name]}, {value}" if given.get(name, value) != value else value
                 if not _takes(operands[name], value):
                     misfits.append(f"{name} is {describe(operands[name])}, not {value}")
-            loose += (name == "_") != (value == "_") or (name not in operands and name != value)
+                loose += value[0] in "_-!"
+            elif ptx_text.integer(name) is not None and ptx_text.integer(value) not in (None, ptx_text.integer(name)):
+                misfits.append(f"{value} stands where it has {name}")
+            else:
+                loose += name != value
     return Fit(given, tuple(misfits), loose)
 
 
-def _pairs(pattern: str, text: str) -> list[tuple[str, str]] | None:
+def _pairs(pattern: str, text: str, operands: Mapping[str, Operand]) -> list[tuple[str, str]] | None:
     """Each name or literal in the pattern with its part of the text. None if they are built differently."""
     if pattern[0] in "[{":
         if text[0] != pattern[0] or text.partition("].")[2] != pattern.partition("].")[2]:
@@ -53,15 +57,32 @@ def _pairs(pattern: str, text: str) -> list[tuple[str, str]] | None:
         if pattern[0] == "{":  # a list that the spec puts together from several operands
             return []
         inner = [ptx_text.split_operands(each[1:]) for each in (pattern, text)]
+    elif text[0] == "[":
+        return None
     elif "|" in pattern + text:
         inner = [tuple(filter(None, map(str.strip, each.split("|")))) for each in (pattern, text)]
     else:
-        name = re.search(r"<(\w+)>", pattern)
-        return None if text[0] == "[" else [(name[1] if name else pattern, text)]
+        return _register(pattern, text, operands)
     if len(inner[0]) != len(inner[1]):
         return None
-    found = [_pairs(*each) for each in zip(*inner, strict=True)]
+    found = [_pairs(each, part, operands) for each, part in zip(*inner, strict=True)]
     return None if None in found else [pair for each in found for pair in each or ()]
+
+
+def _register(pattern: str, text: str, operands: Mapping[str, Operand]) -> list[tuple[str, str]] | None:
+    """The same for one operand, which may have a sign and a selector, as `-<a>.b<part>` and `-%1.b2` do."""
+    if not (own := re.fullmatch(r"([-!]?)<(\w+)>(.*)", pattern)):
+        return [(pattern, text)]
+    sign, name, selector = own.groups()
+    if not (written := re.fullmatch(rf"{sign}(.+?)(\.[a-z][0-9]+)?", text)):
+        return None
+    immediates = re.findall(r"<(\w+)>", selector)
+    if not written[2]:
+        implied = not selector or (immediates and all(operands[each].default is not None for each in immediates))
+        return [(name, written[1])] if implied else None
+    digits = "([0-9]+)" if len(immediates) == 1 else "([0-9])"
+    found = re.fullmatch(digits.join(map(re.escape, re.split(r"<\w+>", selector))), written[2])
+    return [(name, written[1]), *zip(immediates, found.groups(), strict=True)] if found else None
 
 
 def _takes(operand: Operand, text: str) -> bool:

@@ -31,11 +31,18 @@ class Spelled:
 
     @property
     def ptx(self) -> str:
-        """The statement with the operands' names, and with the value of an immediate that is part of a word."""
-        text = self.form.ptx
-        for name, value in self.immediates.items():
-            text = re.sub(rf"(?<=[\w.]){name}(?![a-z_]{{2}})", str(value), text, count=1)
-        return text
+        """The statements with the operands' names. An immediate inside a word shows as its value, or as `<name>`."""
+        text = ""
+        for line in self.form.lines():
+            for part in line.parts:
+                if not isinstance(part, Ref):
+                    text += str(part)
+                elif part.operand.role == "imm" and re.match(r"[\w.>]", text[-1:]):
+                    text += str(self.immediates.get(part.operand.name, f"<{part.operand.name}>"))
+                else:
+                    text += part.operand.name + f"[{part.index}]" * (part.index is not None)
+            text += " "
+        return text.rstrip()
 
     def __str__(self) -> str:
         return ".".join(self.words).replace(".%", " %")
