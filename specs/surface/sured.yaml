@@ -5,8 +5,7 @@ summary: Combines a value into a place of a surface, addressed in bytes.
 manual: surface-instructions-sured
 description: |
   The coordinates are `{x}`, `{x, y}` or `{x, y, z, 0}`. As in `sust`, a last tag says what an access outside the
-  surface
-  does: `bounds_trap`, `bounds_clamp` or `bounds_zero`.
+  surface does: `bounds_trap`, `bounds_clamp` or `bounds_zero`.
 effect: memory
 header: alone
 modifiers:

@@ -39,14 +39,13 @@ variants:
   - syntax: vadd.<types>{.<sat>}{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c}
     call: vadd(types, dsel, dpart, a, asel, apart, b, bsel, bpart, c, sat, op2)
 pitfalls:
-  - On an H100, ptxas emulates the scalar video instructions with several others, so they are no faster than C++.
-    The emulation departs from the manual as follows.
+  - On an H100, ptxas emulates the scalar video instructions with several others. The emulation departs from the
+    manual as follows.
   - A result merged into `.h1` gets bits 16 to 31 of the outcome, not bits 0 to 15, with ptxas 11.8, 12.9 and 13.0.
     ptxas 13.5 has mended this.
   - With `.sat`, an unsigned word is clamped at 0 but wraps at the top. A negative outcome that is merged into a byte or
     half becomes the largest value.
   - Before `.min` or `.max`, `vadd` and `vsub` wrap their outcome to a signed 32-bit value. With an unsigned result
-    type,
-    a negative outcome counts as larger than any `c`.
+    type, a negative outcome counts as larger than any `c`.
 example: |
   __device__ int add_clamped(int a, int b) { return ptxgen::vadd(ptxgen::types_s32_s32_s32, a, b, ptxgen::video_sat); }

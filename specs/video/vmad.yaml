@@ -40,8 +40,7 @@ variants:
     call: vmad_<po>_<negate>(types, a, asel, apart, b, bsel, bpart, c, sat, scale)
 pitfalls:
   - ptxas emulates this instruction on an H100, and there takes `c` and every whole-word factor as signed. With
-    `.sat` or
-    a shift, keep unsigned words below 2^31.
+    `.sat` or a shift, keep unsigned words below 2^31.
 example: |
   __device__ int multiply_q15(int a, int b) {
     return ptxgen::vmad(ptxgen::types_s32_s32_s32, a, b, 1 << 14, ptxgen::video_shr15);

@@ -5,8 +5,7 @@ summary: Compares two bytes, halves or words, and gives 1 or 0.
 manual: scalar-video-instructions-vset
 description: |
   The types are those of `a` and `b`; the result and `c` are unsigned. The second operation, merging and selectors are
-  as
-  for `vadd`, and the modifiers are tags here too: `vset.s32.u32.lt.add d, a.b2, b, c` is
+  as for `vadd`, and the modifiers are tags here too: `vset.s32.u32.lt.add d, a.b2, b, c` is
   `vset(types_s32_u32, a, part_b, n32_t<2>{}, b, c, cmp_lt, video_add)`.
 effect: pure
 header: alone

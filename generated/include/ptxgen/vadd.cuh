@@ -2,8 +2,8 @@
 // vadd: Adds two bytes, halves or words.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax
 //
-// Pitfall: On an H100, ptxas emulates the scalar video instructions with several others, so they are no faster than
-// C++. The emulation departs from the manual as follows.
+// Pitfall: On an H100, ptxas emulates the scalar video instructions with several others. The emulation departs from
+// the manual as follows.
 //
 // Pitfall: A result merged into `.h1` gets bits 16 to 31 of the outcome, not bits 0 to 15, with ptxas 11.8, 12.9 and
 // 13.0. ptxas 13.5 has mended this.
