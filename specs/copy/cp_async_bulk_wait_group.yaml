@@ -6,7 +6,7 @@ manual: data-movement-and-conversion-instructions-cp-async-bulk-wait-group
 effect: memory
 requires: sm_90 ptx 8.0
 operands:
-  pending: imm 0..63 = 0 -- How many of the latest groups may stay unfinished.
+  pending: imm 0..2147483647 = 0 -- How many of the latest groups may stay unfinished.
 variants:
   - syntax: cp.async.bulk.wait_group pending
   - syntax: cp.async.bulk.wait_group.read pending

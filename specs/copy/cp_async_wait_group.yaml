@@ -6,7 +6,7 @@ manual: data-movement-and-conversion-instructions-cp-async-wait-group
 effect: memory
 requires: sm_80 ptx 7.0
 operands:
-  pending: imm 0..63 = 0 -- How many of the latest groups may stay unfinished.
+  pending: imm 0..2147483647 = 0 -- How many of the latest groups may stay unfinished.
 variants:
   - syntax: cp.async.wait_group pending
 pitfalls:

@@ -46,5 +46,5 @@ Waits for all but the latest groups of bulk operations, with its ordering restri
      - Type
      - Meaning
    * - ``pending``
-     - immediate: 0 to 63
+     - immediate: 0 to 2147483647
      - How many of the latest groups may stay unfinished.

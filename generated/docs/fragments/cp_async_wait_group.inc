@@ -20,5 +20,5 @@
      - Type
      - Meaning
    * - ``pending``
-     - immediate: 0 to 63
+     - immediate: 0 to 2147483647
      - How many of the latest groups may stay unfinished.

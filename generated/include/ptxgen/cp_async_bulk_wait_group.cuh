@@ -43,8 +43,8 @@ namespace ptxgen {
 /// @param pending How many of the latest groups may stay unfinished.
 template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
-  static_assert(detail::in_range(PendingImm, 0, 63),
-    "cp.async.bulk.wait_group: pending must be from 0 to 63");
+  static_assert(detail::in_range(PendingImm, 0, 2147483647),
+    "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.wait_group", true);
   asm volatile("cp.async.bulk.wait_group %0;" : : "n"(PendingImm) : "memory");
 }
@@ -57,8 +57,8 @@ PTXGEN_DEVICE void cp_async_bulk_wait_group(n32_t<PendingImm> /*pending*/ = {}) 
 /// @param pending How many of the latest groups may stay unfinished.
 template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_read(n32_t<PendingImm> /*pending*/ = {}) {
-  static_assert(detail::in_range(PendingImm, 0, 63),
-    "cp.async.bulk.wait_group: pending must be from 0 to 63");
+  static_assert(detail::in_range(PendingImm, 0, 2147483647),
+    "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM90_PTX800("cp.async.bulk.wait_group.read", true);
   asm volatile("cp.async.bulk.wait_group.read %0;" : : "n"(PendingImm) : "memory");
 }
@@ -73,8 +73,8 @@ PTXGEN_DEVICE void cp_async_bulk_wait_group_read(n32_t<PendingImm> /*pending*/ =
 /// @param pending How many of the latest groups may stay unfinished.
 template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_bulk_wait_group_sync_restrict_proxy_async(n32_t<PendingImm> /*pending*/ = {}) {
-  static_assert(detail::in_range(PendingImm, 0, 63),
-    "cp.async.bulk.wait_group: pending must be from 0 to 63");
+  static_assert(detail::in_range(PendingImm, 0, 2147483647),
+    "cp.async.bulk.wait_group: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM90_PTX950("cp.async.bulk.wait_group.sync_restrict::proxy::async", true);
   asm volatile("cp.async.bulk.wait_group.sync_restrict::proxy::async %0;" : : "n"(PendingImm) : "memory");
 }

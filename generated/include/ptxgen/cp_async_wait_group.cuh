@@ -31,7 +31,8 @@ namespace ptxgen {
 /// @param pending How many of the latest groups may stay unfinished.
 template <int PendingImm = 0, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void cp_async_wait_group(n32_t<PendingImm> /*pending*/ = {}) {
-  static_assert(detail::in_range(PendingImm, 0, 63), "cp.async.wait_group: pending must be from 0 to 63");
+  static_assert(detail::in_range(PendingImm, 0, 2147483647),
+    "cp.async.wait_group: pending must be from 0 to 2147483647");
   PTXGEN_NEEDS_SM80_PTX700("cp.async.wait_group", true);
   asm volatile("cp.async.wait_group %0;" : : "n"(PendingImm) : "memory");
 }
