@@ -49,14 +49,14 @@ variants:
     modifiers: {space: "shared::cta shared::cluster", scope: cluster}
     rules: *acquire_remote_release_own
     requires: sm_90 ptx 8.6
-    call: fence_proxy_async_generic_sync_restrict(...)
+    call: fence_proxy_async_generic_sync_restrict(sem, space, scope)
   - syntax: fence.proxy.async::generic.<sem>.<restriction>.<scope>
     group: proxy_async
     summary: Orders the calling thread's reads of the cluster's shared memory before asynchronous writes to it.
     modifiers: {sem: release, space: "shared::cluster", scope: cta cluster}
     let: {restriction: "sync_restrict::<space>::read"}
     requires: sm_90 ptx 9.4
-    call: fence_proxy_async_generic_sync_restrict(...)
+    call: fence_proxy_async_generic_sync_restrict(sem, space, scope)
   - syntax: fence.proxy.tensormap::generic.<sem>.<scope>
     group: proxy_tensormap
     summary: Publishes ordinary writes to a tensor map.

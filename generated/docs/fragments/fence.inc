@@ -125,7 +125,7 @@ Orders the calling thread's reads of the cluster's shared memory before asynchro
 
 .. code-block:: cpp
 
-   void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, scope_t<Scope>, space_t<Space>);
+   void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>);
 
 **Needs** sm_90 or later with PTX 9.4.
 

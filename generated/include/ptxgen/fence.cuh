@@ -311,10 +311,13 @@ PTXGEN_DEVICE void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope
 }
 
 /// Orders ordinary accesses to shared memory before those of the asynchronous proxy.
+/// Orders the calling thread's reads of the cluster's shared memory before asynchronous writes to it.
 ///
 ///     fence.proxy.async::generic.<sem>.sync_restrict::<space>.cluster;
 ///       sem: .acquire .release
 ///       space: shared::cluster shared::cta
+///     fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.<scope>;
+///       scope: .cta .cluster
 ///
 /// Needs sm_90 or later with PTX 8.6.
 template <dot_sem Sem, dot_space Space, dot_scope Scope, detail::lazy Lazy = detail::on_call>
@@ -323,38 +326,26 @@ PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<S
     "fence takes sem_acquire or sem_release here");
   static_assert(detail::in<Space, dot_space::cluster, dot_space::shared>,
     "fence takes space_cluster or space_shared here");
-  static_assert(Scope == dot_scope::cluster, "fence takes scope_cluster here");
-  PTXGEN_NEEDS_SM90_PTX860("fence.proxy.async::generic.cluster", true);
-  if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster) {
-    asm volatile("fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;" : : : "memory");
-  } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared) {
-    asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;" : : : "memory");
-  } else {
-    static_assert(detail::never<Lazy>,
-      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster; or sem_release and space_shared); see `ptxgen show fence`");
-  }
-}
-
-/// Orders the calling thread's reads of the cluster's shared memory before asynchronous writes to it.
-///
-///     fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.<scope>;
-///       scope: .cta .cluster
-///
-/// Needs sm_90 or later with PTX 9.4.
-template <dot_sem Sem, dot_scope Scope, dot_space Space, detail::lazy Lazy = detail::on_call>
-PTXGEN_DEVICE void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, scope_t<Scope>, space_t<Space>) {
-  static_assert(Sem == dot_sem::release, "fence takes sem_release here");
   static_assert(detail::in<Scope, dot_scope::cta, dot_scope::cluster>,
     "fence takes scope_cta or scope_cluster here");
-  static_assert(Space == dot_space::cluster, "fence takes space_cluster here");
-  PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read", true);
-  if constexpr (Scope == dot_scope::cta)
-    asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;" : : : "memory");
-  else
-    asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster;"
-      :
-      :
-      : "memory");
+  PTXGEN_NEEDS_SM90_PTX860("fence.proxy.async::generic", true);
+  if constexpr (Sem == dot_sem::acquire && Space == dot_space::cluster && Scope == dot_scope::cluster) {
+    asm volatile("fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster;" : : : "memory");
+  } else if constexpr (Sem == dot_sem::release && Space == dot_space::shared && Scope == dot_scope::cluster) {
+    asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;" : : : "memory");
+  } else if constexpr (Sem == dot_sem::release && Space == dot_space::cluster) {
+    PTXGEN_NEEDS_SM90_PTX940("fence.proxy.async::generic with these arguments", true);
+    if constexpr (Scope == dot_scope::cta)
+      asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;" : : : "memory");
+    else
+      asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster;"
+        :
+        :
+        : "memory");
+  } else {
+    static_assert(detail::never<Lazy>,
+      "fence has no form with these modifiers (the tags are sem_acquire and space_cluster and scope_cluster; or sem_release and space_cluster; or sem_release and space_shared and scope_cluster); see `ptxgen show fence`");
+  }
 }
 
 #else // No call can be legal on this target, and these say so at a fraction of the cost.
