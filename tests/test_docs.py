@@ -278,8 +278,8 @@ def test_examples_need_only_their_own_header(instructions):
                 names[path] |= declared((path.parent / included).resolve())
         return names[path]
 
-    defined = r"PTXGEN_DEVICE [^(]*?(\w+)\(|constexpr \S+ (\w+)\{"
-    everything = "".join(path.read_text() for path in [*INCLUDE.glob("*.cuh"), INCLUDE / "detail" / "tags.cuh"])
+    defined = r"PTXGEN_DEVICE \S+ (\w+)\(|constexpr \S+ (\w+)\{"
+    everything = "".join(path.read_text() for path in INCLUDE.rglob("*.cuh") if "literal" not in path.parts)
     ours = {function or tag for function, tag in re.findall(defined, everything)}
     assert {"mbarrier_init", "sem_acquire"} <= ours
     for each in instructions:

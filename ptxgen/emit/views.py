@@ -66,7 +66,7 @@ class View:
             else:
                 title = "General"
             sections.setdefault(title, []).append(part)
-        return sections
+        return dict(sorted(sections.items(), key=lambda section: section[0] != "General"))
 
     @cached_property
     def operands(self) -> list[tuple[str, str, str]]:

@@ -57,7 +57,7 @@ class Wording:
         done = set(self._shown)
         while pending := [name for name in self._mentioned if name in self.product.lets and name not in done]:
             done.add(name := pending[0])
-            cases = []
+            cases: list[str] = []
             for when, value in self.product.lets[name].cases:
                 if choices := self._choices(when):
                     text = f"`{value.text}`" if value.text not in ("", "none") else "absent"

@@ -4,32 +4,6 @@
 
 .. code-block:: text
 
-   tensormap.replace.tile.global_address{.<space>}.b1024.b64 [map], value;
-     space: .global .shared::cta
-
-.. code-block:: cpp
-
-   void tensormap_replace_global_address(space_t<Space>, MapPtr map, ValueType value);
-
-**Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-
-..  part 2.
-
-.. code-block:: text
-
-   tensormap.replace.tile.rank{.<space>}.b1024.b32 [map], value;
-     space: .global .shared::cta
-
-.. code-block:: cpp
-
-   void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType value);
-
-**Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
-
-..  part 3.
-
-.. code-block:: text
-
    tensormap.replace.tile.<field>{.<space>}.b1024.b32 [map], ord, value;
      field: .box_dim .global_dim .element_stride
      space: .global .shared::cta
@@ -50,6 +24,32 @@
    template <int OrdImm = 0>
    void tensormap_replace_element_size(space_t<Space>, MapPtr map, n32_t<OrdImm> ord,
        ValueType value);
+
+**Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+
+..  part 2.
+
+.. code-block:: text
+
+   tensormap.replace.tile.global_address{.<space>}.b1024.b64 [map], value;
+     space: .global .shared::cta
+
+.. code-block:: cpp
+
+   void tensormap_replace_global_address(space_t<Space>, MapPtr map, ValueType value);
+
+**Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
+
+..  part 3.
+
+.. code-block:: text
+
+   tensormap.replace.tile.rank{.<space>}.b1024.b32 [map], value;
+     space: .global .shared::cta
+
+.. code-block:: cpp
+
+   void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType value);
 
 **Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
