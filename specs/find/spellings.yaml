@@ -66,7 +66,16 @@ spellings:
     default: shared::cluster
     note: A generic address has to lie in shared memory here, and the wrapper takes a plain pointer too.
 
-  # Other defaults.
+  - opcodes: tcgen05.alloc
+    default: shared
+    note: A generic address has to lie in shared memory here, and the wrapper takes a plain pointer too.
+
+  # Other defaults and names.
+  - opcodes: tcgen05.commit
+    same: {"multicast::cluster": "multicast::cluster::16b"}
+  - opcodes: fabric.tensor
+    same: {tile: tiled, "L2::cache_hint": "l2::cache_hint"}
+    default: tile
   - opcodes: cp.tensor multimem.tensor applypriority.tensor
     default: tile
   - opcodes: cp.tensor.global
