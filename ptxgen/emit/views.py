@@ -17,8 +17,9 @@ from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
 from ptxgen.spec.synopsis import synopsis
 
-WIDTH = 96
+WIDTH = 88
 OPEN_LINES = 20  # of one variant's signatures; a page folds the rest away
+OPEN_LINES_OF_NAMES = 4
 VARIANTS_WITHOUT_HEADINGS = 3
 # Where a line of syntax may be broken: after a space, or before a modifier or an optional part.
 _BREAK = re.compile(r"(?<= )(?<!\{, )|(?=\{[.,])|(?<!\{)(?=\.)")
@@ -136,7 +137,7 @@ def _signatures(wrappers: Sequence[Wrapper]) -> tuple[list[str], list[str]]:
         alike.setdefault(re.sub(r"\b(u?int[0-9]+_t|float|double)\b", "", shape), []).append(name)
     spelled = [_prototype(wrapper) for first, *_ in alike.values() for wrapper in overloads[first]]
     names = [_wrapped(f"Like {first}: {' '.join(rest)}", "// ", "//   ") for first, *rest in alike.values() if rest]
-    if len(every := _joined(spelled + names)) <= OPEN_LINES + OPEN_LINES // 4:
+    if sum(map(len, names)) <= OPEN_LINES_OF_NAMES and len(every := _joined(spelled + names)) <= OPEN_LINES * 5 // 4:
         return every, []
     fitting = sum(total <= OPEN_LINES * 2 // 3 for total in itertools.accumulate(map(len, spelled))) or 1
     return _joined(spelled[:fitting]), _joined(spelled[fitting:] + names)

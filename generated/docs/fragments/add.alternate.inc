@@ -12,25 +12,39 @@ Adds four narrow floats at once, rounding to 8-bit floats.
 
    AType add_e5m2x4_e5m2x4(AType a, BType b);
    BType add_e5m2x4_e4m3x4(AType a, BType b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (56 functions in all)</summary>
+
+.. code-block:: text
+
    // Like add_e5m2x4_e5m2x4: add_e4m3x4_e4m3x4 add_satfinite_e5m2x4_e5m2x4
    //   add_satfinite_e4m3x4_e4m3x4 add_rn_e5m2x4_e5m2x4 add_rn_e4m3x4_e4m3x4
    //   add_rn_satfinite_e5m2x4_e5m2x4 add_rn_satfinite_e4m3x4_e4m3x4
+
    // Like add_e5m2x4_e4m3x4: add_e5m2x4_e3m2x4 add_e5m2x4_e2m3x4 add_e5m2x4_e2m1x4
    //   add_e5m2x4_e2m1p4x4 add_e5m2x4_ue8m0x4 add_e4m3x4_e5m2x4 add_e4m3x4_e3m2x4
    //   add_e4m3x4_e2m3x4 add_e4m3x4_e2m1x4 add_e4m3x4_e2m1p4x4 add_e4m3x4_ue8m0x4
    //   add_satfinite_e5m2x4_e4m3x4 add_satfinite_e5m2x4_e3m2x4 add_satfinite_e5m2x4_e2m3x4
-   //   add_satfinite_e5m2x4_e2m1x4 add_satfinite_e5m2x4_e2m1p4x4 add_satfinite_e5m2x4_ue8m0x4
-   //   add_satfinite_e4m3x4_e5m2x4 add_satfinite_e4m3x4_e3m2x4 add_satfinite_e4m3x4_e2m3x4
-   //   add_satfinite_e4m3x4_e2m1x4 add_satfinite_e4m3x4_e2m1p4x4 add_satfinite_e4m3x4_ue8m0x4
-   //   add_rn_e5m2x4_e4m3x4 add_rn_e5m2x4_e3m2x4 add_rn_e5m2x4_e2m3x4 add_rn_e5m2x4_e2m1x4
-   //   add_rn_e5m2x4_e2m1p4x4 add_rn_e5m2x4_ue8m0x4 add_rn_e4m3x4_e5m2x4 add_rn_e4m3x4_e3m2x4
-   //   add_rn_e4m3x4_e2m3x4 add_rn_e4m3x4_e2m1x4 add_rn_e4m3x4_e2m1p4x4 add_rn_e4m3x4_ue8m0x4
-   //   add_rn_satfinite_e5m2x4_e4m3x4 add_rn_satfinite_e5m2x4_e3m2x4
-   //   add_rn_satfinite_e5m2x4_e2m3x4 add_rn_satfinite_e5m2x4_e2m1x4
-   //   add_rn_satfinite_e5m2x4_e2m1p4x4 add_rn_satfinite_e5m2x4_ue8m0x4
-   //   add_rn_satfinite_e4m3x4_e5m2x4 add_rn_satfinite_e4m3x4_e3m2x4
-   //   add_rn_satfinite_e4m3x4_e2m3x4 add_rn_satfinite_e4m3x4_e2m1x4
-   //   add_rn_satfinite_e4m3x4_e2m1p4x4 add_rn_satfinite_e4m3x4_ue8m0x4
+   //   add_satfinite_e5m2x4_e2m1x4 add_satfinite_e5m2x4_e2m1p4x4
+   //   add_satfinite_e5m2x4_ue8m0x4 add_satfinite_e4m3x4_e5m2x4
+   //   add_satfinite_e4m3x4_e3m2x4 add_satfinite_e4m3x4_e2m3x4 add_satfinite_e4m3x4_e2m1x4
+   //   add_satfinite_e4m3x4_e2m1p4x4 add_satfinite_e4m3x4_ue8m0x4 add_rn_e5m2x4_e4m3x4
+   //   add_rn_e5m2x4_e3m2x4 add_rn_e5m2x4_e2m3x4 add_rn_e5m2x4_e2m1x4
+   //   add_rn_e5m2x4_e2m1p4x4 add_rn_e5m2x4_ue8m0x4 add_rn_e4m3x4_e5m2x4
+   //   add_rn_e4m3x4_e3m2x4 add_rn_e4m3x4_e2m3x4 add_rn_e4m3x4_e2m1x4
+   //   add_rn_e4m3x4_e2m1p4x4 add_rn_e4m3x4_ue8m0x4 add_rn_satfinite_e5m2x4_e4m3x4
+   //   add_rn_satfinite_e5m2x4_e3m2x4 add_rn_satfinite_e5m2x4_e2m3x4
+   //   add_rn_satfinite_e5m2x4_e2m1x4 add_rn_satfinite_e5m2x4_e2m1p4x4
+   //   add_rn_satfinite_e5m2x4_ue8m0x4 add_rn_satfinite_e4m3x4_e5m2x4
+   //   add_rn_satfinite_e4m3x4_e3m2x4 add_rn_satfinite_e4m3x4_e2m3x4
+   //   add_rn_satfinite_e4m3x4_e2m1x4 add_rn_satfinite_e4m3x4_e2m1p4x4
+   //   add_rn_satfinite_e4m3x4_ue8m0x4
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_103a with PTX 9.4.
 

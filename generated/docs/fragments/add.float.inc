@@ -13,11 +13,24 @@
 
    AType add(AType a, BType b);
    float add_ftz(float a, float b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (30 functions in all)</summary>
+
+.. code-block:: text
+
    // Like add: add_sat add_f32x2 add_ftz_f32x2 add_rn add_rn_f32x2 add_rn_ftz_f32x2 add_rz
-   //   add_rz_f32x2 add_rz_ftz_f32x2 add_rm add_rm_f32x2 add_rm_ftz_f32x2 add_rp add_rp_f32x2
-   //   add_rp_ftz_f32x2
+   //   add_rz_f32x2 add_rz_ftz_f32x2 add_rm add_rm_f32x2 add_rm_ftz_f32x2 add_rp
+   //   add_rp_f32x2 add_rp_ftz_f32x2
+
    // Like add_ftz: add_ftz_sat add_rn_sat add_rn_ftz add_rn_ftz_sat add_rz_sat add_rz_ftz
-   //   add_rz_ftz_sat add_rm_sat add_rm_ftz add_rm_ftz_sat add_rp_sat add_rp_ftz add_rp_ftz_sat
+   //   add_rz_ftz_sat add_rm_sat add_rm_ftz add_rm_ftz_sat add_rp_sat add_rp_ftz
+   //   add_rp_ftz_sat
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 

@@ -42,11 +42,24 @@
 
    AType add(AType a, BType b);
    float add_ftz(float a, float b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (30 functions in all)</summary>
+
+.. code-block:: text
+
    // Like add: add_sat add_f32x2 add_ftz_f32x2 add_rn add_rn_f32x2 add_rn_ftz_f32x2 add_rz
-   //   add_rz_f32x2 add_rz_ftz_f32x2 add_rm add_rm_f32x2 add_rm_ftz_f32x2 add_rp add_rp_f32x2
-   //   add_rp_ftz_f32x2
+   //   add_rz_f32x2 add_rz_ftz_f32x2 add_rm add_rm_f32x2 add_rm_ftz_f32x2 add_rp
+   //   add_rp_f32x2 add_rp_ftz_f32x2
+
    // Like add_ftz: add_ftz_sat add_rn_sat add_rn_ftz add_rn_ftz_sat add_rz_sat add_rz_ftz
-   //   add_rz_ftz_sat add_rm_sat add_rm_ftz add_rm_ftz_sat add_rp_sat add_rp_ftz add_rp_ftz_sat
+   //   add_rz_ftz_sat add_rm_sat add_rm_ftz add_rm_ftz_sat add_rp_sat add_rp_ftz
+   //   add_rp_ftz_sat
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 
@@ -177,25 +190,39 @@ Adds four narrow floats at once, rounding to 8-bit floats.
 
    AType add_e5m2x4_e5m2x4(AType a, BType b);
    BType add_e5m2x4_e4m3x4(AType a, BType b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (56 functions in all)</summary>
+
+.. code-block:: text
+
    // Like add_e5m2x4_e5m2x4: add_e4m3x4_e4m3x4 add_satfinite_e5m2x4_e5m2x4
    //   add_satfinite_e4m3x4_e4m3x4 add_rn_e5m2x4_e5m2x4 add_rn_e4m3x4_e4m3x4
    //   add_rn_satfinite_e5m2x4_e5m2x4 add_rn_satfinite_e4m3x4_e4m3x4
+
    // Like add_e5m2x4_e4m3x4: add_e5m2x4_e3m2x4 add_e5m2x4_e2m3x4 add_e5m2x4_e2m1x4
    //   add_e5m2x4_e2m1p4x4 add_e5m2x4_ue8m0x4 add_e4m3x4_e5m2x4 add_e4m3x4_e3m2x4
    //   add_e4m3x4_e2m3x4 add_e4m3x4_e2m1x4 add_e4m3x4_e2m1p4x4 add_e4m3x4_ue8m0x4
    //   add_satfinite_e5m2x4_e4m3x4 add_satfinite_e5m2x4_e3m2x4 add_satfinite_e5m2x4_e2m3x4
-   //   add_satfinite_e5m2x4_e2m1x4 add_satfinite_e5m2x4_e2m1p4x4 add_satfinite_e5m2x4_ue8m0x4
-   //   add_satfinite_e4m3x4_e5m2x4 add_satfinite_e4m3x4_e3m2x4 add_satfinite_e4m3x4_e2m3x4
-   //   add_satfinite_e4m3x4_e2m1x4 add_satfinite_e4m3x4_e2m1p4x4 add_satfinite_e4m3x4_ue8m0x4
-   //   add_rn_e5m2x4_e4m3x4 add_rn_e5m2x4_e3m2x4 add_rn_e5m2x4_e2m3x4 add_rn_e5m2x4_e2m1x4
-   //   add_rn_e5m2x4_e2m1p4x4 add_rn_e5m2x4_ue8m0x4 add_rn_e4m3x4_e5m2x4 add_rn_e4m3x4_e3m2x4
-   //   add_rn_e4m3x4_e2m3x4 add_rn_e4m3x4_e2m1x4 add_rn_e4m3x4_e2m1p4x4 add_rn_e4m3x4_ue8m0x4
-   //   add_rn_satfinite_e5m2x4_e4m3x4 add_rn_satfinite_e5m2x4_e3m2x4
-   //   add_rn_satfinite_e5m2x4_e2m3x4 add_rn_satfinite_e5m2x4_e2m1x4
-   //   add_rn_satfinite_e5m2x4_e2m1p4x4 add_rn_satfinite_e5m2x4_ue8m0x4
-   //   add_rn_satfinite_e4m3x4_e5m2x4 add_rn_satfinite_e4m3x4_e3m2x4
-   //   add_rn_satfinite_e4m3x4_e2m3x4 add_rn_satfinite_e4m3x4_e2m1x4
-   //   add_rn_satfinite_e4m3x4_e2m1p4x4 add_rn_satfinite_e4m3x4_ue8m0x4
+   //   add_satfinite_e5m2x4_e2m1x4 add_satfinite_e5m2x4_e2m1p4x4
+   //   add_satfinite_e5m2x4_ue8m0x4 add_satfinite_e4m3x4_e5m2x4
+   //   add_satfinite_e4m3x4_e3m2x4 add_satfinite_e4m3x4_e2m3x4 add_satfinite_e4m3x4_e2m1x4
+   //   add_satfinite_e4m3x4_e2m1p4x4 add_satfinite_e4m3x4_ue8m0x4 add_rn_e5m2x4_e4m3x4
+   //   add_rn_e5m2x4_e3m2x4 add_rn_e5m2x4_e2m3x4 add_rn_e5m2x4_e2m1x4
+   //   add_rn_e5m2x4_e2m1p4x4 add_rn_e5m2x4_ue8m0x4 add_rn_e4m3x4_e5m2x4
+   //   add_rn_e4m3x4_e3m2x4 add_rn_e4m3x4_e2m3x4 add_rn_e4m3x4_e2m1x4
+   //   add_rn_e4m3x4_e2m1p4x4 add_rn_e4m3x4_ue8m0x4 add_rn_satfinite_e5m2x4_e4m3x4
+   //   add_rn_satfinite_e5m2x4_e3m2x4 add_rn_satfinite_e5m2x4_e2m3x4
+   //   add_rn_satfinite_e5m2x4_e2m1x4 add_rn_satfinite_e5m2x4_e2m1p4x4
+   //   add_rn_satfinite_e5m2x4_ue8m0x4 add_rn_satfinite_e4m3x4_e5m2x4
+   //   add_rn_satfinite_e4m3x4_e3m2x4 add_rn_satfinite_e4m3x4_e2m3x4
+   //   add_rn_satfinite_e4m3x4_e2m1x4 add_rn_satfinite_e4m3x4_e2m1p4x4
+   //   add_rn_satfinite_e4m3x4_ue8m0x4
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_103a with PTX 9.4.
 

@@ -24,7 +24,8 @@ Adds two numbers of several limbs in one asm statement, so that nothing can dist
 
 .. code-block:: cpp
 
-   DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount]);
+   DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount],
+       const BType (&b)[BCount]);
 
 **Needs** any target.
 

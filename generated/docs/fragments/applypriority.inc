@@ -10,7 +10,8 @@
    void applypriority_L2_evict_normal(const void* addr, n32_t<SizeImm> size = {});
 
    template <int SizeImm = 128>
-   void applypriority_L2_evict_normal(space_t<Space>, const void* addr, n32_t<SizeImm> size = {});
+   void applypriority_L2_evict_normal(space_t<Space>, const void* addr,
+       n32_t<SizeImm> size = {});
 
 **Needs** sm_80 or later with PTX 7.4.
 

@@ -7,7 +7,8 @@
 .. code-block:: cpp
 
    void applypriority_async_bulk_L2_evict_normal(const void* addr, uint32_t size);
-   void applypriority_async_bulk_L2_evict_normal(space_t<Space>, const void* addr, uint32_t size);
+   void applypriority_async_bulk_L2_evict_normal(space_t<Space>, const void* addr,
+       uint32_t size);
 
 **Needs** sm_107f with PTX 9.4.
 

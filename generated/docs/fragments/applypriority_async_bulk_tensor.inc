@@ -3,8 +3,8 @@
 .. code-block:: text
 
    applypriority.async.bulk.tensor.<dim>.global.bulk_group.<mode>.L2::evict_normal
-       {.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high},
-       coords]{, offsets};
+       {.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}
+       {, strides_high}, coords]{, offsets};
      dim: .1d .2d .3d .4d .5d
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      attributes: .override::global_dim .override::global_dim_stride
@@ -18,14 +18,15 @@
    void applypriority_async_bulk_tensor_L2_evict_normal(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount]);
 
-   void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount]);
+   void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount]);
 
-   void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]);
+   void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>,
+       const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1]);
 
-   void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>, const void* map,
-       const void* base, const SizesType (&sizes)[SizesCount],
+   void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>,
+       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount]);
 
@@ -38,18 +39,20 @@
 
 .. code-block:: text
 
-   void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(space_t<Space>,
-       const void* map, const void* base, const int32_t (&coords)[5]);
+   void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
+       space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]);
 
-   void applypriority_async_bulk_tensor_im2col_L2_evict_normal(space_t<Space>, const void* map,
-       const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]);
+   void applypriority_async_bulk_tensor_im2col_L2_evict_normal(space_t<Space>,
+       const void* map, const int32_t (&coords)[CoordsCount],
+       const uint16_t (&offsets)[OffsetsCount]);
 
    void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[OffsetsCount]);
 
-   void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(space_t<Space>, const void* map,
-       const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]);
+   void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(space_t<Space>,
+       const void* map, const int32_t (&coords)[CoordsCount],
+       const uint16_t (&offsets)[2]);
 
    void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],

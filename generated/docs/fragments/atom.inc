@@ -4,7 +4,8 @@
 
 .. code-block:: text
 
-   atom{.<sem>}{.<scope>}{.<space>}.<op>{.L2::cache_hint}.<type> d, [addr], value{, policy};
+   atom{.<sem>}{.<scope>}{.<space>}.<op>{.L2::cache_hint}.<type> d, [addr], value
+       {, policy};
      sem: .relaxed .acquire .release .acq_rel
      scope: .cta .cluster .gpu .sys
      space: .global .shared .shared::cluster
@@ -30,8 +31,8 @@
        pointee<AddrPtr> value);
    pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
-   pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       pointee<AddrPtr> value);
+   pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+       AddrPtr addr, pointee<AddrPtr> value);
 
 .. raw:: html
 
@@ -48,11 +49,11 @@
    pointee<AddrPtr> atom_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
-   pointee<AddrPtr> atom_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       pointee<AddrPtr> value, uint64_t policy);
+   pointee<AddrPtr> atom_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>,
+       AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
-   pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
-       uint64_t policy);
+   pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
 
    pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
@@ -60,8 +61,8 @@
    pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
-   pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
-       AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+   pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
 .. raw:: html
 
@@ -109,8 +110,8 @@ Stores ``value`` if the memory holds the bits of ``expected``, and returns what 
    pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> expected, pointee<AddrPtr> value);
 
-   pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       pointee<AddrPtr> expected, pointee<AddrPtr> value);
+   pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+       AddrPtr addr, pointee<AddrPtr> expected, pointee<AddrPtr> value);
 
 **Needs** any target.
 
@@ -125,8 +126,8 @@ Changes each element of a vector in global memory atomically, and gives back wha
 
 .. code-block:: text
 
-   atom{.<sem>}{.<scope>}{.global}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> d, [addr], value
-       {, policy};
+   atom{.<sem>}{.<scope>}{.global}.<op>{.noftz}{.L2::cache_hint}.<vec>.<type> d, [addr],
+       value{, policy};
      sem: .relaxed .acquire .release .acq_rel
      scope: .cta .cluster .gpu .sys
      op: .add .min .max
@@ -183,14 +184,15 @@ Changes each element of a vector in global memory atomically, and gives back wha
    void atom_L2_cache_hint(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
-   void atom_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-       const float (&value)[ValueCount], uint64_t policy);
+   void atom_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount],
+       AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
 
-   void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
-       const float (&value)[ValueCount], uint64_t policy);
+   void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount],
+       AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
 
    void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
-       float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
+       float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
+       uint64_t policy);
 
    void atom_noftz_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
@@ -201,44 +203,48 @@ Changes each element of a vector in global memory atomically, and gives back wha
    void atom_noftz_f16(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
-   void atom_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-       const ValueType (&value)[ValueCount]);
+   void atom_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+       AddrPtr addr, const ValueType (&value)[ValueCount]);
 
    void atom_noftz_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
-   void atom_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-       const ValueType (&value)[ValueCount]);
-
-   void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-       const ValueType (&value)[ValueCount]);
-
-   void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+   void atom_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+       AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+       DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]);
 
    void atom_noftz_L2_cache_hint_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
 
-   void atom_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-       const ValueType (&value)[ValueCount], uint64_t policy);
-
-   void atom_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-       const ValueType (&value)[ValueCount], uint64_t policy);
-
-   void atom_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+   void atom_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
 
-   void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
-       const ValueType (&value)[ValueCount], uint64_t policy);
-
-   void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
+   void atom_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
 
-   void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
+   void atom_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>,
+       DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+       uint64_t policy);
+
+   void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
+
+   void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>,
+       DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+       uint64_t policy);
+
+   void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+       DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+       uint64_t policy);
 
    void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
-       DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
+       DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
+       uint64_t policy);
 
    // Like atom: atom_noftz
 
@@ -263,7 +269,8 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
 
 .. code-block:: text
 
-   atom{.<sem>}{.<scope>}{.<space>}.add.noftz{.L2::cache_hint}.<type> d, [addr], value{, policy};
+   atom{.<sem>}{.<scope>}{.<space>}.add.noftz{.L2::cache_hint}.<type> d, [addr], value
+       {, policy};
      sem: .relaxed .acquire .release .acq_rel
      scope: .cta .cluster .gpu .sys
      space: .global .shared .shared::cluster
@@ -274,24 +281,35 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
 .. code-block:: cpp
 
    pointee<AddrPtr> atom_noftz_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-   pointee<AddrPtr> atom_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-   pointee<AddrPtr> atom_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   pointee<AddrPtr> atom_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
+
+   pointee<AddrPtr> atom_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
+
    pointee<AddrPtr> atom_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
-   pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
+
    pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
    pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
-   pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
-       AddrPtr addr, pointee<AddrPtr> value);
-   float atom_noftz(op_t<Op>, AddrPtr addr, float value);
 
 .. raw:: html
 
    <details><summary>More signatures and names (10 functions in all)</summary>
 
 .. code-block:: text
+
+   pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+       AddrPtr addr, pointee<AddrPtr> value);
+
+   float atom_noftz(op_t<Op>, AddrPtr addr, float value);
 
    float atom_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
@@ -308,8 +326,8 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
    float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value);
 
-   pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
-       uint64_t policy);
+   pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
 
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
@@ -329,8 +347,8 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
-   pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
-       op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+   pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
    float atom_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy);
 
@@ -346,11 +364,11 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
    float atom_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
 
-   float atom_noftz_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value,
-       uint64_t policy);
+   float atom_noftz_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       float value, uint64_t policy);
 
-   float atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value,
-       uint64_t policy);
+   float atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       float value, uint64_t policy);
 
    float atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, float value, uint64_t policy);

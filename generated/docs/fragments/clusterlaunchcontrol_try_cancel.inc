@@ -8,7 +8,8 @@
 .. code-block:: cpp
 
    void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr barrier);
-   void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr answer, BarrierPtr barrier);
+   void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr answer,
+       BarrierPtr barrier);
    void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, BarrierPtr barrier);
    void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, AnswerPtr answer,
        BarrierPtr barrier);

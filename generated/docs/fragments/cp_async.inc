@@ -12,7 +12,8 @@
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
 
    template <int SizeImm>
-   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
+       Hints...);
 
    template <int SizeImm>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
@@ -22,10 +23,6 @@
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);
 
-   template <int SizeImm = 16>
-   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size = {},
-       Hints...);
-
 .. raw:: html
 
    <details><summary>More signatures and names (4 functions in all)</summary>
@@ -33,8 +30,12 @@
 .. code-block:: text
 
    template <int SizeImm = 16>
-   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
-       ValidType valid, Hints...);
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size = {}, Hints...);
+
+   template <int SizeImm = 16>
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size, ValidType valid, Hints...);
 
    template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
@@ -61,12 +62,12 @@
 .. code-block:: cpp
 
    template <int SizeImm = 16>
-   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size = {},
-       Hints...);
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size = {}, Hints...);
 
    template <int SizeImm = 16>
-   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
-       ValidType valid, Hints...);
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size, ValidType valid, Hints...);
 
    template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
@@ -86,7 +87,8 @@
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
 
    template <int SizeImm = 16>
-   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
+       Hints...);
 
    template <int SizeImm = 16>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
@@ -113,15 +115,16 @@
 .. code-block:: cpp
 
    template <int SizeImm>
-   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+   void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
+       Hints...);
 
    template <int SizeImm>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);
 
    template <int SizeImm = 16>
-   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
-       ValidType valid, Hints...);
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size, ValidType valid, Hints...);
 
    template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
@@ -138,15 +141,16 @@
 .. code-block:: cpp
 
    template <int SizeImm = 16>
-   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src, n32_t<SizeImm> size,
-       ValidType valid, Hints...);
+   void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       n32_t<SizeImm> size, ValidType valid, Hints...);
 
    template <int SizeImm = 16>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
 
    template <int SizeImm = 16>
-   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid, Hints...);
+   void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
+       Hints...);
 
    template <int SizeImm = 16>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,

@@ -4,8 +4,8 @@ Begins to copy a run of bytes from this block's shared memory to another block's
 
 .. code-block:: text
 
-   cp.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{.b128}
-       [dst], [src], size, [barrier];
+   cp.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
+       {.b128} [dst], [src], size, [barrier];
      scope: .cta .cluster
 
 .. code-block:: cpp

@@ -5,14 +5,16 @@
 .. code-block:: text
 
    cp.async.bulk{.relaxed.<scope>}.<to>.global.mbarrier::complete_tx::bytes{.<multicast>}
-       {.<report_mechanism>}{.L2::cache_hint}{.b128} [dst], [src], size, [barrier]{, blocks}
-       {, policy};
+       {.<report_mechanism>}{.L2::cache_hint}{.b128} [dst], [src], size, [barrier]
+       {, blocks}{, policy};
      scope: .cta .cluster .gpu .sys
      to: .shared::cta .shared::cluster
      multicast: .multicast::cluster .multicast::cluster::32b
-     report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff
+     report_mechanism: .mbarrier::report::disabled
+       .mbarrier::report::validity::per_element::ff
        .mbarrier::report::validity::per_16bytes::80000000
-       .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80
+       .mbarrier::report::validity::per_16bytes::8000
+       .mbarrier::report::validity::per_16bytes::80
        .mbarrier::report::validity::per_16bytes::8
 
 * With ``<multicast>``, there must be ``.shared::cluster``.
@@ -22,14 +24,14 @@
    void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
        BarrierPtr barrier);
 
-   void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* src, uint32_t size, BarrierPtr barrier);
+   void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier);
 
-   void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-       BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       uint32_t size, BarrierPtr barrier, uint16_t blocks);
 
-   void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
 
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
        SrcPtr src, uint32_t size, BarrierPtr barrier);
@@ -51,15 +53,16 @@
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint16_t blocks);
 
-   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       uint32_t size, BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy);
 
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint64_t policy);
 
-   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       uint32_t size, BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
+       uint64_t policy);
 
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
@@ -80,8 +83,8 @@
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint16_t blocks, uint64_t policy);
 
-   void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       uint32_t size, BarrierPtr barrier, uint32_t blocks);
+   void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, DstPtr dst,
+       const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks);
 
    void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
@@ -95,7 +98,8 @@
        BarrierPtr barrier, uint32_t blocks);
 
    void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
-       const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+       const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks,
+       uint64_t policy);
 
    void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
@@ -123,8 +127,9 @@ Begins to copy a run of bytes, whose ends may lie outside the allocation, from g
 
 .. code-block:: text
 
-   cp.async.bulk{.relaxed.<scope>}.shared::cta.global.mbarrier::complete_tx::bytes{.L2::cache_hint}
-       .ignore_oob{.b128} [dst], [src], size, skip_first, skip_last, [barrier]{, policy};
+   cp.async.bulk{.relaxed.<scope>}.shared::cta.global.mbarrier::complete_tx::bytes
+       {.L2::cache_hint}.ignore_oob{.b128} [dst], [src], size, skip_first, skip_last,
+       [barrier]{, policy};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
@@ -137,8 +142,8 @@ Begins to copy a run of bytes, whose ends may lie outside the allocation, from g
        BarrierPtr barrier);
 
    void cp_async_bulk_L2_cache_hint_ignore_oob(space_t<To>, space_t<From>, DstPtr dst,
-       const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier,
-       uint64_t policy);
+       const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
+       BarrierPtr barrier, uint64_t policy);
 
    void cp_async_bulk_L2_cache_hint_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first,
@@ -154,8 +159,8 @@ Begins to copy a run of bytes from this block's shared memory to another block's
 
 .. code-block:: text
 
-   cp.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{.b128}
-       [dst], [src], size, [barrier];
+   cp.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
+       {.b128} [dst], [src], size, [barrier];
      scope: .cta .cluster
 
 .. code-block:: cpp
@@ -176,8 +181,8 @@ Begins to copy a run of bytes from shared to global memory.
 
 .. code-block:: text
 
-   cp.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}{.cp_mask}{.b128}
-       [dst], [src], size{, policy}{, byte_mask};
+   cp.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}{.cp_mask}
+       {.b128} [dst], [src], size{, policy}{, byte_mask};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
@@ -193,17 +198,18 @@ Begins to copy a run of bytes from shared to global memory.
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        void* dst, SrcPtr src, uint32_t size, uint64_t policy);
 
-   void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+   void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
+       uint32_t size, uint16_t byte_mask);
+
+   void cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask);
+
+   void cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From>, void* dst,
+       SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask);
+
+   void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy,
        uint16_t byte_mask);
-
-   void cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
-       SrcPtr src, uint32_t size, uint16_t byte_mask);
-
-   void cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
-       uint32_t size, uint64_t policy, uint16_t byte_mask);
-
-   void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       void* dst, SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask);
 
 **Needs** sm_90 or later with PTX 8.0.
 

@@ -3,14 +3,16 @@
 .. code-block:: text
 
    cp.async.bulk{.relaxed.<scope>}.<to>.global.mbarrier::complete_tx::bytes{.<multicast>}
-       {.<report_mechanism>}{.L2::cache_hint}{.b128} [dst], [src], size, [barrier]{, blocks}
-       {, policy};
+       {.<report_mechanism>}{.L2::cache_hint}{.b128} [dst], [src], size, [barrier]
+       {, blocks}{, policy};
      scope: .cta .cluster .gpu .sys
      to: .shared::cta .shared::cluster
      multicast: .multicast::cluster .multicast::cluster::32b
-     report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff
+     report_mechanism: .mbarrier::report::disabled
+       .mbarrier::report::validity::per_element::ff
        .mbarrier::report::validity::per_16bytes::80000000
-       .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80
+       .mbarrier::report::validity::per_16bytes::8000
+       .mbarrier::report::validity::per_16bytes::80
        .mbarrier::report::validity::per_16bytes::8
 
 * With ``<multicast>``, there must be ``.shared::cluster``.
@@ -20,14 +22,14 @@
    void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
        BarrierPtr barrier);
 
-   void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* src, uint32_t size, BarrierPtr barrier);
+   void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier);
 
-   void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const void* src, uint32_t size,
-       BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const void* src,
+       uint32_t size, BarrierPtr barrier, uint16_t blocks);
 
-   void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
 
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
        SrcPtr src, uint32_t size, BarrierPtr barrier);
@@ -49,15 +51,16 @@
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint16_t blocks);
 
-   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       uint32_t size, BarrierPtr barrier, uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy);
 
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint64_t policy);
 
-   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       uint32_t size, BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
+       uint64_t policy);
 
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
@@ -78,8 +81,8 @@
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint16_t blocks, uint64_t policy);
 
-   void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, DstPtr dst, const void* src,
-       uint32_t size, BarrierPtr barrier, uint32_t blocks);
+   void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, DstPtr dst,
+       const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks);
 
    void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
@@ -93,7 +96,8 @@
        BarrierPtr barrier, uint32_t blocks);
 
    void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
-       const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+       const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks,
+       uint64_t policy);
 
    void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
@@ -121,8 +125,9 @@ Begins to copy a run of bytes, whose ends may lie outside the allocation, from g
 
 .. code-block:: text
 
-   cp.async.bulk{.relaxed.<scope>}.shared::cta.global.mbarrier::complete_tx::bytes{.L2::cache_hint}
-       .ignore_oob{.b128} [dst], [src], size, skip_first, skip_last, [barrier]{, policy};
+   cp.async.bulk{.relaxed.<scope>}.shared::cta.global.mbarrier::complete_tx::bytes
+       {.L2::cache_hint}.ignore_oob{.b128} [dst], [src], size, skip_first, skip_last,
+       [barrier]{, policy};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
@@ -135,8 +140,8 @@ Begins to copy a run of bytes, whose ends may lie outside the allocation, from g
        BarrierPtr barrier);
 
    void cp_async_bulk_L2_cache_hint_ignore_oob(space_t<To>, space_t<From>, DstPtr dst,
-       const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier,
-       uint64_t policy);
+       const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
+       BarrierPtr barrier, uint64_t policy);
 
    void cp_async_bulk_L2_cache_hint_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first,

@@ -4,8 +4,8 @@ Begins to copy a run of bytes from shared to global memory.
 
 .. code-block:: text
 
-   cp.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}{.cp_mask}{.b128}
-       [dst], [src], size{, policy}{, byte_mask};
+   cp.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}{.cp_mask}
+       {.b128} [dst], [src], size{, policy}{, byte_mask};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
@@ -21,17 +21,18 @@ Begins to copy a run of bytes from shared to global memory.
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        void* dst, SrcPtr src, uint32_t size, uint64_t policy);
 
-   void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size,
+   void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
+       uint32_t size, uint16_t byte_mask);
+
+   void cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask);
+
+   void cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From>, void* dst,
+       SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask);
+
+   void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy,
        uint16_t byte_mask);
-
-   void cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
-       SrcPtr src, uint32_t size, uint16_t byte_mask);
-
-   void cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
-       uint32_t size, uint64_t policy, uint16_t byte_mask);
-
-   void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       void* dst, SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask);
 
 **Needs** sm_90 or later with PTX 8.0.
 

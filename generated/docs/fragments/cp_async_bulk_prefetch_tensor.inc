@@ -2,8 +2,9 @@
 
 .. code-block:: text
 
-   cp.async.bulk.prefetch.tensor.<dim>.L2.global.<mode>{.L2::evict_last}{.override::global_address}
-       {.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets};
+   cp.async.bulk.prefetch.tensor.<dim>.L2.global.<mode>{.L2::evict_last}
+       {.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}
+       {, strides_high}, coords]{, offsets};
      dim: .1d .2d .3d .4d .5d
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      attributes: .override::global_dim .override::global_dim_stride
@@ -17,19 +18,20 @@
    void cp_async_bulk_prefetch_tensor_L2_evict_last(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount]);
 
-   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount]);
+   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount]);
 
-   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1]);
+   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>,
+       const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1]);
 
-   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>, const void* map,
-       const void* base, const SizesType (&sizes)[SizesCount],
+   void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>,
+       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount]);
 
-   void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space_t<Space>, const void* map,
-       const int32_t (&coords)[5]);
+   void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space_t<Space>,
+       const void* map, const int32_t (&coords)[5]);
 
 .. raw:: html
 
@@ -47,8 +49,9 @@
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[OffsetsCount]);
 
-   void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space_t<Space>, const void* map,
-       const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2]);
+   void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space_t<Space>,
+       const void* map, const int32_t (&coords)[CoordsCount],
+       const uint16_t (&offsets)[2]);
 
    void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
@@ -73,7 +76,8 @@
 
    // Like cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last:
    //   cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last
-   //   cp_async_bulk_prefetch_tensor_L2_im2col_w cp_async_bulk_prefetch_tensor_L2_im2col_w_128
+   //   cp_async_bulk_prefetch_tensor_L2_im2col_w
+   //   cp_async_bulk_prefetch_tensor_L2_im2col_w_128
 
    // Like cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override:
    //   cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_override
@@ -91,9 +95,9 @@
 
 .. code-block:: text
 
-   cp.async.bulk.prefetch.tensor.<dim>.L2.global.<mode>.L2::cache_hint{.override::global_address}
-       {.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets},
-       policy;
+   cp.async.bulk.prefetch.tensor.<dim>.L2.global.<mode>.L2::cache_hint
+       {.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}
+       {, strides_high}, coords]{, offsets}, policy;
      dim: .1d .2d .3d .4d .5d
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      attributes: .override::global_dim .override::global_dim_stride
@@ -105,20 +109,18 @@ The same rules hold as above.
    void cp_async_bulk_prefetch_tensor(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000);
 
-   void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
+   void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map,
+       const void* base, const int32_t (&coords)[CoordsCount],
+       uint64_t policy = 0x10f0000000000000);
+
+   void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map,
+       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       uint64_t policy = 0x10f0000000000000);
+
+   void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map,
+       const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000);
-
-   void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
-       const SizesType (&sizes)[1], const int32_t (&coords)[1],
-       uint64_t policy = 0x10f0000000000000);
-
-   void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map, const void* base,
-       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-       StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
-       uint64_t policy = 0x10f0000000000000);
-
-   void cp_async_bulk_prefetch_tensor_tile_gather4(space_t<Space>, const void* map,
-       const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000);
 
 .. raw:: html
 
@@ -126,8 +128,12 @@ The same rules hold as above.
 
 .. code-block:: text
 
-   void cp_async_bulk_prefetch_tensor_tile_gather4_override(space_t<Space>, const void* map,
-       const void* base, const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000);
+   void cp_async_bulk_prefetch_tensor_tile_gather4(space_t<Space>, const void* map,
+       const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000);
+
+   void cp_async_bulk_prefetch_tensor_tile_gather4_override(space_t<Space>,
+       const void* map, const void* base, const int32_t (&coords)[5],
+       uint64_t policy = 0x10f0000000000000);
 
    void cp_async_bulk_prefetch_tensor_im2col(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
@@ -142,10 +148,11 @@ The same rules hold as above.
        uint64_t policy = 0x10f0000000000000);
 
    void cp_async_bulk_prefetch_tensor_im2col_w_override(space_t<Space>, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
-       uint64_t policy = 0x10f0000000000000);
+       const void* base, const int32_t (&coords)[CoordsCount],
+       const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000);
 
-   // Like cp_async_bulk_prefetch_tensor_im2col_w: cp_async_bulk_prefetch_tensor_im2col_w_128
+   // Like cp_async_bulk_prefetch_tensor_im2col_w:
+   //   cp_async_bulk_prefetch_tensor_im2col_w_128
 
    // Like cp_async_bulk_prefetch_tensor_im2col_w_override:
    //   cp_async_bulk_prefetch_tensor_im2col_w_128_override

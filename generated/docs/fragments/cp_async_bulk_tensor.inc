@@ -4,9 +4,9 @@
 
 .. code-block:: text
 
-   cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes{.multicast::cluster}
-       {.<cta_group>}{.L2::cache_hint} [dst], [map, coords], [barrier]{, offsets}{, blocks}
-       {, policy};
+   cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes
+       {.multicast::cluster}{.<cta_group>}{.L2::cache_hint} [dst], [map, coords], [barrier]
+       {, offsets}{, blocks}{, policy};
      dim: .1d .2d .3d .4d .5d
      to: .shared::cta .shared::cluster
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
@@ -28,13 +28,11 @@
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
 
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
-       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       uint16_t blocks);
 
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
-
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint64_t policy);
 
 .. raw:: html
@@ -43,104 +41,116 @@
 
 .. code-block:: text
 
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
 
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint16_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks,
+       uint64_t policy);
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+       BarrierPtr barrier);
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint16_t blocks);
+
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       uint16_t blocks);
-
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+       uint64_t policy);
 
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
        BarrierPtr barrier, uint64_t policy);
 
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
-       uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+       DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
        BarrierPtr barrier, uint16_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount]);
-
-   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount]);
 
-   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]);
 
-   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks,
-       uint64_t policy);
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
-
-   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2]);
 
-   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint16_t blocks);
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2]);
+
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks);
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy);
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
 
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
 
@@ -164,17 +174,19 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
 .. code-block:: text
 
    cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes{.<multicast>}
-       .<cta_group>.<report_mechanism>{.L2::cache_hint}{.override::global_address}{.<attributes>}
-       [dst], [map{, base}{, sizes}{, strides}{, strides_high}, coords], [barrier]{, offsets}
-       {, blocks}{, policy};
+       .<cta_group>.<report_mechanism>{.L2::cache_hint}{.override::global_address}
+       {.<attributes>} [dst], [map{, base}{, sizes}{, strides}{, strides_high}, coords],
+       [barrier]{, offsets}{, blocks}{, policy};
      dim: .1d .2d .3d .4d .5d
      to: .shared::cta .shared::cluster
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      multicast: .multicast::cluster .multicast::cluster::32b
      cta_group: .cta_group::1 .cta_group::2
-     report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff
+     report_mechanism: .mbarrier::report::disabled
+       .mbarrier::report::validity::per_element::ff
        .mbarrier::report::validity::per_16bytes::80000000
-       .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80
+       .mbarrier::report::validity::per_16bytes::8000
+       .mbarrier::report::validity::per_16bytes::80
        .mbarrier::report::validity::per_16bytes::8
      attributes: .override::global_dim .override::global_dim_stride
 
@@ -193,13 +205,10 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
 
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
-
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       uint64_t policy);
 
 .. raw:: html
 
@@ -207,21 +216,27 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
 
 .. code-block:: text
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       uint16_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
+
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
 
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
 
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
+       uint64_t policy);
 
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
@@ -234,33 +249,34 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2]);
 
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint16_t blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint16_t blocks, uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
@@ -277,188 +293,200 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-       StridesHighType strides_high, const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+       StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier);
 
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint64_t policy);
-
-   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, uint64_t policy);
 
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks,
-       uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1], BarrierPtr barrier, uint64_t policy);
 
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[SizesCount],
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
 
-   void cp_async_bulk_tensor_multicast_32b(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks);
-
-   void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+   void cp_async_bulk_tensor_multicast_32b(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint32_t blocks);
 
    void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, uint32_t blocks);
 
    void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[SizesCount],
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks);
+
+   void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks);
 
    void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
-
-   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
-       uint64_t policy);
-
-   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
-       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
-
-   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[SizesCount],
-       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
-
-   void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[5], BarrierPtr barrier);
-
-   void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
-
-   void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
-
-   void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
-       uint64_t policy);
-
-   void cp_async_bulk_tensor_tile_gather4_multicast_32b(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks);
-
-   void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks);
-
-   void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
-
-   void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(space_t<To>,
-       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint32_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount]);
+   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
+       uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier);
 
-   void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
-
-   void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+   void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
        uint16_t blocks);
 
-   void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint64_t policy);
+
+   void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks);
+
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint32_t blocks);
+
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       uint32_t blocks, uint64_t policy);
+
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+
+   void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]);
+
+   void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+
+   void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+
+   void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks,
+       uint64_t policy);
+
+   void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2]);
+
+   void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy);
+
+   void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_multicast_32b(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
 
    void cp_async_bulk_tensor_im2col_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
 
    void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(space_t<To>,
-       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy);
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint32_t blocks,
+       uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_multicast_32b(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint32_t blocks);
-
-   void cp_async_bulk_tensor_im2col_w_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint32_t blocks);
 
-   void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w_multicast_32b_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks);
+
+   void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(space_t<To>,
-       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
 
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
 
    // Like cp_async_bulk_tensor_im2col_w_L2_cache_hint:
    //   cp_async_bulk_tensor_im2col_w_128_L2_cache_hint
 
-   // Like cp_async_bulk_tensor_im2col_w_override: cp_async_bulk_tensor_im2col_w_128_override
+   // Like cp_async_bulk_tensor_im2col_w_override:
+   //   cp_async_bulk_tensor_im2col_w_128_override
 
    // Like cp_async_bulk_tensor_im2col_w_override_L2_cache_hint:
    //   cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint
@@ -488,8 +516,8 @@ Begins to copy a box of a tensor from shared to global memory.
 .. code-block:: text
 
    cp.async.bulk.tensor.<dim>.global.shared::cta.<mode>.bulk_group{.L2::cache_hint}
-       {.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high},
-       coords], [src]{, policy};
+       {.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}
+       {, strides_high}, coords], [src]{, policy};
      dim: .1d .2d .3d .4d .5d
      mode: .tile .tile::scatter4 .im2col_no_offs .im2col_no_offs::w
      attributes: .override::global_dim .override::global_dim_stride
@@ -510,7 +538,8 @@ Begins to copy a box of a tensor from shared to global memory.
        const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
 
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src);
+       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       SrcPtr src);
 
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
@@ -523,41 +552,45 @@ Begins to copy a box of a tensor from shared to global memory.
 
 .. code-block:: text
 
-   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
-
-   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src,
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
        uint64_t policy);
 
-   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
-       const void* base, const SizesType (&sizes)[SizesCount],
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1], SrcPtr src, uint64_t policy);
+
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
    void cp_async_bulk_tensor_tile_scatter4(space_t<To>, space_t<From>, const void* map,
        const int32_t (&coords)[5], SrcPtr src);
 
-   void cp_async_bulk_tensor_tile_scatter4_override(space_t<To>, space_t<From>, const void* map,
-       const void* base, const int32_t (&coords)[5], SrcPtr src);
+   void cp_async_bulk_tensor_tile_scatter4_override(space_t<To>, space_t<From>,
+       const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src);
 
    void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
 
-   void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(space_t<To>, space_t<From>,
-       const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
+   void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(space_t<To>,
+       space_t<From>, const void* map, const void* base, const int32_t (&coords)[5],
+       SrcPtr src, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       SrcPtr src);
 
-   void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>, space_t<From>,
-       const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-       uint64_t policy);
+   void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>,
+       space_t<From>, const void* map, const void* base,
+       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
    // Like cp_async_bulk_tensor: cp_async_bulk_tensor_im2col_no_offs
    //   cp_async_bulk_tensor_im2col_no_offs_w
 
-   // Like cp_async_bulk_tensor_L2_cache_hint: cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint
+   // Like cp_async_bulk_tensor_L2_cache_hint:
+   //   cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint
    //   cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint
 
    // Like cp_async_bulk_tensor_im2col_no_offs_override:

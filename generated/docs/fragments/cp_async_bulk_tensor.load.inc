@@ -2,9 +2,9 @@
 
 .. code-block:: text
 
-   cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes{.multicast::cluster}
-       {.<cta_group>}{.L2::cache_hint} [dst], [map, coords], [barrier]{, offsets}{, blocks}
-       {, policy};
+   cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes
+       {.multicast::cluster}{.<cta_group>}{.L2::cache_hint} [dst], [map, coords], [barrier]
+       {, offsets}{, blocks}{, policy};
      dim: .1d .2d .3d .4d .5d
      to: .shared::cta .shared::cluster
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
@@ -26,13 +26,11 @@
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
 
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
-       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       uint16_t blocks);
 
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
-
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint64_t policy);
 
 .. raw:: html
@@ -41,104 +39,116 @@
 
 .. code-block:: text
 
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
 
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint16_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks,
+       uint64_t policy);
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+       BarrierPtr barrier);
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint16_t blocks);
+
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
-       uint16_t blocks);
-
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+       uint64_t policy);
 
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
        BarrierPtr barrier, uint64_t policy);
 
-   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
-       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
-       uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
+       DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[5],
        BarrierPtr barrier, uint16_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount]);
-
-   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount]);
 
-   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]);
 
-   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>, DstPtr dst,
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+
+   void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks,
-       uint64_t policy);
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
-
-   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2]);
 
-   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint16_t blocks);
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2]);
+
+   void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks);
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy);
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
-       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       cta_group_t<CtaGroup>, DstPtr dst, const void* map,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
 
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
 

@@ -5,17 +5,19 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
 .. code-block:: text
 
    cp.async.bulk.tensor.<dim>.<to>.global.<mode>.mbarrier::complete_tx::bytes{.<multicast>}
-       .<cta_group>.<report_mechanism>{.L2::cache_hint}{.override::global_address}{.<attributes>}
-       [dst], [map{, base}{, sizes}{, strides}{, strides_high}, coords], [barrier]{, offsets}
-       {, blocks}{, policy};
+       .<cta_group>.<report_mechanism>{.L2::cache_hint}{.override::global_address}
+       {.<attributes>} [dst], [map{, base}{, sizes}{, strides}{, strides_high}, coords],
+       [barrier]{, offsets}{, blocks}{, policy};
      dim: .1d .2d .3d .4d .5d
      to: .shared::cta .shared::cluster
      mode: .tile .tile::gather4 .im2col .im2col::w .im2col::w::128
      multicast: .multicast::cluster .multicast::cluster::32b
      cta_group: .cta_group::1 .cta_group::2
-     report_mechanism: .mbarrier::report::disabled .mbarrier::report::validity::per_element::ff
+     report_mechanism: .mbarrier::report::disabled
+       .mbarrier::report::validity::per_element::ff
        .mbarrier::report::validity::per_16bytes::80000000
-       .mbarrier::report::validity::per_16bytes::8000 .mbarrier::report::validity::per_16bytes::80
+       .mbarrier::report::validity::per_16bytes::8000
+       .mbarrier::report::validity::per_16bytes::80
        .mbarrier::report::validity::per_16bytes::8
      attributes: .override::global_dim .override::global_dim_stride
 
@@ -34,13 +36,10 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
 
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
-
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       uint64_t policy);
 
 .. raw:: html
 
@@ -48,21 +47,27 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
 
 .. code-block:: text
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier);
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       uint16_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
+
+   void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
 
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
 
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
+       uint64_t policy);
 
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
@@ -75,33 +80,34 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2]);
 
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint16_t blocks);
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint16_t blocks, uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
@@ -118,188 +124,200 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-       StridesHighType strides_high, const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
+       StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier);
 
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint64_t policy);
-
-   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, uint64_t policy);
 
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks,
-       uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1], BarrierPtr barrier, uint64_t policy);
 
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[SizesCount],
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
 
-   void cp_async_bulk_tensor_multicast_32b(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks);
-
-   void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+   void cp_async_bulk_tensor_multicast_32b(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint32_t blocks);
 
    void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, uint32_t blocks);
 
    void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[SizesCount],
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks);
+
+   void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks);
 
    void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
-
-   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
-       uint64_t policy);
-
-   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
-       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
-
-   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const SizesType (&sizes)[SizesCount],
-       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
-
-   void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[5], BarrierPtr barrier);
-
-   void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
-
-   void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
-
-   void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
-       uint64_t policy);
-
-   void cp_async_bulk_tensor_tile_gather4_multicast_32b(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks);
-
-   void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks);
-
-   void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
-
-   void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(space_t<To>,
-       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint32_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount]);
+   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+   void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
+       uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier);
 
-   void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2]);
-
-   void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
-       report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
+   void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
        uint16_t blocks);
 
-   void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint64_t policy);
+   void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint64_t policy);
+
+   void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint16_t blocks, uint64_t policy);
+
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks);
+
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint32_t blocks);
+
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
+       uint32_t blocks, uint64_t policy);
+
+   void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
+       BarrierPtr barrier, uint32_t blocks, uint64_t policy);
+
+   void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]);
+
+   void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
+
+   void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
+
+   void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks,
+       uint64_t policy);
+
+   void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2]);
+
+   void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks);
 
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy);
+
+   void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_multicast_32b(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
 
    void cp_async_bulk_tensor_im2col_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
 
    void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(space_t<To>,
-       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy);
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint32_t blocks,
+       uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_multicast_32b(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint32_t blocks);
-
-   void cp_async_bulk_tensor_im2col_w_multicast_32b_override(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint32_t blocks);
 
-   void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
-       const int32_t (&coords)[CoordsCount], BarrierPtr barrier, const uint16_t (&offsets)[2],
-       uint32_t blocks, uint64_t policy);
+   void cp_async_bulk_tensor_im2col_w_multicast_32b_override(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks);
+
+   void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(space_t<To>,
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
 
    void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(space_t<To>,
-       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const void* base, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
+       space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
+       DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
 
    // Like cp_async_bulk_tensor_im2col_w: cp_async_bulk_tensor_im2col_w_128
 
    // Like cp_async_bulk_tensor_im2col_w_L2_cache_hint:
    //   cp_async_bulk_tensor_im2col_w_128_L2_cache_hint
 
-   // Like cp_async_bulk_tensor_im2col_w_override: cp_async_bulk_tensor_im2col_w_128_override
+   // Like cp_async_bulk_tensor_im2col_w_override:
+   //   cp_async_bulk_tensor_im2col_w_128_override
 
    // Like cp_async_bulk_tensor_im2col_w_override_L2_cache_hint:
    //   cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint

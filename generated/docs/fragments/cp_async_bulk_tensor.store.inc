@@ -5,8 +5,8 @@ Begins to copy a box of a tensor from shared to global memory.
 .. code-block:: text
 
    cp.async.bulk.tensor.<dim>.global.shared::cta.<mode>.bulk_group{.L2::cache_hint}
-       {.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}{, strides_high},
-       coords], [src]{, policy};
+       {.override::global_address}{.<attributes>} [map{, base}{, sizes}{, strides}
+       {, strides_high}, coords], [src]{, policy};
      dim: .1d .2d .3d .4d .5d
      mode: .tile .tile::scatter4 .im2col_no_offs .im2col_no_offs::w
      attributes: .override::global_dim .override::global_dim_stride
@@ -27,7 +27,8 @@ Begins to copy a box of a tensor from shared to global memory.
        const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
 
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src);
+       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+       SrcPtr src);
 
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
@@ -40,41 +41,45 @@ Begins to copy a box of a tensor from shared to global memory.
 
 .. code-block:: text
 
-   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
-
-   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src,
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
        uint64_t policy);
 
-   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
-       const void* base, const SizesType (&sizes)[SizesCount],
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1], SrcPtr src, uint64_t policy);
+
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
    void cp_async_bulk_tensor_tile_scatter4(space_t<To>, space_t<From>, const void* map,
        const int32_t (&coords)[5], SrcPtr src);
 
-   void cp_async_bulk_tensor_tile_scatter4_override(space_t<To>, space_t<From>, const void* map,
-       const void* base, const int32_t (&coords)[5], SrcPtr src);
+   void cp_async_bulk_tensor_tile_scatter4_override(space_t<To>, space_t<From>,
+       const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src);
 
    void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
 
-   void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(space_t<To>, space_t<From>,
-       const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
+   void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(space_t<To>,
+       space_t<From>, const void* map, const void* base, const int32_t (&coords)[5],
+       SrcPtr src, uint64_t policy);
 
-   void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       SrcPtr src);
 
-   void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>, space_t<From>,
-       const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-       uint64_t policy);
+   void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>,
+       space_t<From>, const void* map, const void* base,
+       const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
    // Like cp_async_bulk_tensor: cp_async_bulk_tensor_im2col_no_offs
    //   cp_async_bulk_tensor_im2col_no_offs_w
 
-   // Like cp_async_bulk_tensor_L2_cache_hint: cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint
+   // Like cp_async_bulk_tensor_L2_cache_hint:
+   //   cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint
    //   cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint
 
    // Like cp_async_bulk_tensor_im2col_no_offs_override:

@@ -4,8 +4,8 @@ Begins to combine an array in this block's shared memory, element by element, in
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
-       .<op>.<type> [dst], [src], size, [barrier];
+   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta
+       .mbarrier::complete_tx::bytes.<op>.<type> [dst], [src], size, [barrier];
      scope: .cta .cluster
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .b32
@@ -20,8 +20,8 @@ Begins to combine an array in this block's shared memory, element by element, in
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
 
-   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
-       DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -29,8 +29,8 @@ Begins to combine an array in this block's shared memory, element by element, in
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
-       .add.u64 [dst], [src], size, [barrier];
+   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta
+       .mbarrier::complete_tx::bytes.add.u64 [dst], [src], size, [barrier];
      scope: .cta .cluster
 
 .. code-block:: cpp
@@ -38,8 +38,8 @@ Begins to combine an array in this block's shared memory, element by element, in
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
 
-   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
-       DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 
 **Needs** sm_90 or later with PTX 8.0.
 

@@ -2,8 +2,8 @@
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.<op>
-       {.noftz}.<type> [dst], [src], size{, policy};
+   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}
+       .<op>{.noftz}.<type> [dst], [src], size{, policy};
      scope: .cta .cluster .gpu .sys
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
@@ -18,14 +18,14 @@
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size);
 
-   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
-       DstPtr dst, SrcPtr src, uint32_t size);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
-   void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
-       SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+       DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
-   void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -33,8 +33,8 @@
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.add.u64
-       [dst], [src], size{, policy};
+   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}
+       .add.u64 [dst], [src], size{, policy};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
@@ -42,14 +42,14 @@
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size);
 
-   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
-       DstPtr dst, SrcPtr src, uint32_t size);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
-   void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
-       SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+       DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
-   void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -57,20 +57,20 @@
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.add.noftz
-       .f32 [dst], [src], size{, policy};
+   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}
+       .add.noftz.f32 [dst], [src], size{, policy};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
 
-   void cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
-       uint32_t size);
+   void cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+       SrcPtr src, uint32_t size);
 
    void cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
-   void cp_reduce_async_bulk_L2_cache_hint_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
-       SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint_noftz(space_t<To>, space_t<From>, op_t<Op>,
+       DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
    void cp_reduce_async_bulk_L2_cache_hint_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);

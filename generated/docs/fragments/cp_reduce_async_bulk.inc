@@ -4,8 +4,8 @@
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.<op>
-       {.noftz}.<type> [dst], [src], size{, policy};
+   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}
+       .<op>{.noftz}.<type> [dst], [src], size{, policy};
      scope: .cta .cluster .gpu .sys
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
@@ -20,14 +20,14 @@
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size);
 
-   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
-       DstPtr dst, SrcPtr src, uint32_t size);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
-   void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
-       SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+       DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
-   void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -35,8 +35,8 @@
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.add.u64
-       [dst], [src], size{, policy};
+   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}
+       .add.u64 [dst], [src], size{, policy};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
@@ -44,14 +44,14 @@
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size);
 
-   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
-       DstPtr dst, SrcPtr src, uint32_t size);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
-   void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
-       SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
+       DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
-   void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -59,20 +59,20 @@
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}.add.noftz
-       .f32 [dst], [src], size{, policy};
+   cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.L2::cache_hint}
+       .add.noftz.f32 [dst], [src], size{, policy};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
 
-   void cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
-       uint32_t size);
+   void cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+       SrcPtr src, uint32_t size);
 
    void cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
-   void cp_reduce_async_bulk_L2_cache_hint_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
-       SrcPtr src, uint32_t size, uint64_t policy);
+   void cp_reduce_async_bulk_L2_cache_hint_noftz(space_t<To>, space_t<From>, op_t<Op>,
+       DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
    void cp_reduce_async_bulk_L2_cache_hint_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
@@ -85,8 +85,8 @@ Begins to combine an array in this block's shared memory, element by element, in
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
-       .<op>.<type> [dst], [src], size, [barrier];
+   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta
+       .mbarrier::complete_tx::bytes.<op>.<type> [dst], [src], size, [barrier];
      scope: .cta .cluster
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .b32
@@ -101,8 +101,8 @@ Begins to combine an array in this block's shared memory, element by element, in
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
 
-   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
-       DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -110,8 +110,8 @@ Begins to combine an array in this block's shared memory, element by element, in
 
 .. code-block:: text
 
-   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
-       .add.u64 [dst], [src], size, [barrier];
+   cp.reduce.async.bulk{.relaxed.<scope>}.shared::cluster.shared::cta
+       .mbarrier::complete_tx::bytes.add.u64 [dst], [src], size, [barrier];
      scope: .cta .cluster
 
 .. code-block:: cpp
@@ -119,8 +119,8 @@ Begins to combine an array in this block's shared memory, element by element, in
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
 
-   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, op_t<Op>,
-       DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
+   void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 
 **Needs** sm_90 or later with PTX 8.0.
 

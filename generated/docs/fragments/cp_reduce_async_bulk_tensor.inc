@@ -2,9 +2,9 @@
 
 .. code-block:: text
 
-   cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.<mode>{.override::global_address}
-       {.<attributes>}.bulk_group{.L2::cache_hint} [map{, base}{, sizes}{, strides}
-       {, strides_high}, coords], [src]{, policy};
+   cp.reduce.async.bulk.tensor.<dim>.global.shared::cta.<op>.<mode>
+       {.override::global_address}{.<attributes>}.bulk_group{.L2::cache_hint} [map{, base}
+       {, sizes}{, strides}{, strides_high}, coords], [src]{, policy};
      dim: .1d .2d .3d .4d .5d
      op: .add .min .max .inc .dec .and .or .xor
      mode: .tile .im2col_no_offs .im2col_no_offs::w
@@ -21,16 +21,13 @@
    void cp_reduce_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
        const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
-   void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
-       const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       SrcPtr src);
 
-   void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
-       const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1], SrcPtr src);
-
-   void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>, const void* map,
-       const void* base, const SizesType (&sizes)[SizesCount],
-       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>,
+       const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1], SrcPtr src);
 
 .. raw:: html
 
@@ -38,21 +35,27 @@
 
 .. code-block:: text
 
-   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
-       const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-       uint64_t policy);
+   void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>,
+       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount], SrcPtr src);
 
-   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
-       const void* map, const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
+   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        SrcPtr src, uint64_t policy);
 
-   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
-       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
+   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
+       const int32_t (&coords)[1], SrcPtr src, uint64_t policy);
+
+   void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
-   void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>, op_t<Op>,
-       const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
+   void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>,
+       op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
+       SrcPtr src);
 
    void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>,
        space_t<From>, op_t<Op>, const void* map, const void* base,

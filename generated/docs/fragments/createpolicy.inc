@@ -14,6 +14,13 @@ Makes an L2 eviction policy that gives its first priority to a fraction of the a
 
    uint64_t createpolicy_fractional_L2_evict_last();
    uint64_t createpolicy_fractional_L2_evict_last(float fraction);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
+
    // Like createpolicy_fractional_L2_evict_last:
    //   createpolicy_fractional_L2_evict_last_L2_evict_first
    //   createpolicy_fractional_L2_evict_last_L2_evict_unchanged
@@ -26,6 +33,10 @@ Makes an L2 eviction policy that gives its first priority to a fraction of the a
    //   createpolicy_fractional_L2_evict_unchanged
    //   createpolicy_fractional_L2_evict_unchanged_L2_evict_first
    //   createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.4.
 
@@ -48,14 +59,27 @@ Makes an L2 eviction policy that gives its first priority to a range of addresse
    uint64_t createpolicy_range_L2_evict_last(space_t<Space>, const void* addr,
        uint32_t primary_size, uint32_t total_size);
 
-   // Like createpolicy_range_L2_evict_last: createpolicy_range_L2_evict_last_L2_evict_first
-   //   createpolicy_range_L2_evict_last_L2_evict_unchanged createpolicy_range_L2_evict_normal
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like createpolicy_range_L2_evict_last:
+   //   createpolicy_range_L2_evict_last_L2_evict_first
+   //   createpolicy_range_L2_evict_last_L2_evict_unchanged
+   //   createpolicy_range_L2_evict_normal
    //   createpolicy_range_L2_evict_normal_L2_evict_first
-   //   createpolicy_range_L2_evict_normal_L2_evict_unchanged createpolicy_range_L2_evict_first
-   //   createpolicy_range_L2_evict_first_L2_evict_first
-   //   createpolicy_range_L2_evict_first_L2_evict_unchanged createpolicy_range_L2_evict_unchanged
+   //   createpolicy_range_L2_evict_normal_L2_evict_unchanged
+   //   createpolicy_range_L2_evict_first createpolicy_range_L2_evict_first_L2_evict_first
+   //   createpolicy_range_L2_evict_first_L2_evict_unchanged
+   //   createpolicy_range_L2_evict_unchanged
    //   createpolicy_range_L2_evict_unchanged_L2_evict_first
    //   createpolicy_range_L2_evict_unchanged_L2_evict_unchanged
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.4.
 
@@ -65,8 +89,8 @@ Makes an L2 eviction policy that gives its first priority to a range of a fabric
 
 .. code-block:: text
 
-   createpolicy.range.fabric.<primary>{.<secondary>}.b64 policy, [endpoint, offset], primary_size,
-       total_size;
+   createpolicy.range.fabric.<primary>{.<secondary>}.b64 policy, [endpoint, offset],
+       primary_size, total_size;
      primary: .L2::evict_last .L2::evict_normal .L2::evict_first .L2::evict_unchanged
      secondary: .L2::evict_first .L2::evict_unchanged
 
@@ -74,6 +98,12 @@ Makes an L2 eviction policy that gives its first priority to a range of a fabric
 
    uint64_t createpolicy_range_fabric_L2_evict_last(uint32_t endpoint, uint64_t offset,
        uint32_t primary_size, uint32_t total_size);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
 
    // Like createpolicy_range_fabric_L2_evict_last:
    //   createpolicy_range_fabric_L2_evict_last_L2_evict_first
@@ -87,6 +117,10 @@ Makes an L2 eviction policy that gives its first priority to a range of a fabric
    //   createpolicy_range_fabric_L2_evict_unchanged
    //   createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first
    //   createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100 or later with PTX 9.4.
 

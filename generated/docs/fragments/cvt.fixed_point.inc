@@ -13,7 +13,14 @@ Rounds two floats to 8-bit fixed point with 6 fraction bits.
    Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo);
 
    template <class Result = uint16_t>
-   Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales);
+   Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
+       ScalesType scales);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (8 functions in all)</summary>
+
+.. code-block:: text
 
    // Like cvt_rn_satfinite_s2f6x2_f32: cvt_rn_satfinite_relu_s2f6x2_f32
    //   cvt_rz_satfinite_s2f6x2_f32 cvt_rz_satfinite_relu_s2f6x2_f32
@@ -22,6 +29,10 @@ Rounds two floats to 8-bit fixed point with 6 fraction bits.
    //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
    //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32
    //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -42,6 +53,12 @@ Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (8 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rn_satfinite_s2f6x2_bf16x2: cvt_rn_satfinite_relu_s2f6x2_bf16x2
    //   cvt_rz_satfinite_s2f6x2_bf16x2 cvt_rz_satfinite_relu_s2f6x2_bf16x2
 
@@ -49,6 +66,10 @@ Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
    //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
    //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2
    //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -68,12 +89,22 @@ Widens a pair of 8-bit fixed-point values.
    template <class Result = uint32_t>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (8 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rn_bf16x2_s2f6x2: cvt_rn_relu_bf16x2_s2f6x2 cvt_rn_satfinite_bf16x2_s2f6x2
    //   cvt_rn_satfinite_relu_bf16x2_s2f6x2
 
    // Like cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2: cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
    //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2
    //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 

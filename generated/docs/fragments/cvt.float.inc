@@ -15,16 +15,30 @@ Rounds a float to a whole number, flushes it or clamps it.
 
    AType cvt_f16_f16(AType a);
    float cvt_f32_f32(float a);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (45 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_f16_f16: cvt_bf16_bf16 cvt_sat_f16_f16 cvt_rni_f16_f16 cvt_rni_bf16_bf16
-   //   cvt_rni_sat_f16_f16 cvt_rzi_f16_f16 cvt_rzi_bf16_bf16 cvt_rzi_sat_f16_f16 cvt_rmi_f16_f16
-   //   cvt_rmi_bf16_bf16 cvt_rmi_sat_f16_f16 cvt_rpi_f16_f16 cvt_rpi_bf16_bf16 cvt_rpi_sat_f16_f16
+   //   cvt_rni_sat_f16_f16 cvt_rzi_f16_f16 cvt_rzi_bf16_bf16 cvt_rzi_sat_f16_f16
+   //   cvt_rmi_f16_f16 cvt_rmi_bf16_bf16 cvt_rmi_sat_f16_f16 cvt_rpi_f16_f16
+   //   cvt_rpi_bf16_bf16 cvt_rpi_sat_f16_f16
+
    // Like cvt_f32_f32: cvt_f64_f64 cvt_sat_f32_f32 cvt_sat_f64_f64 cvt_ftz_f32_f32
-   //   cvt_ftz_sat_f32_f32 cvt_rni_f32_f32 cvt_rni_f64_f64 cvt_rni_sat_f32_f32 cvt_rni_sat_f64_f64
-   //   cvt_rni_ftz_f32_f32 cvt_rni_ftz_sat_f32_f32 cvt_rzi_f32_f32 cvt_rzi_f64_f64
-   //   cvt_rzi_sat_f32_f32 cvt_rzi_sat_f64_f64 cvt_rzi_ftz_f32_f32 cvt_rzi_ftz_sat_f32_f32
-   //   cvt_rmi_f32_f32 cvt_rmi_f64_f64 cvt_rmi_sat_f32_f32 cvt_rmi_sat_f64_f64 cvt_rmi_ftz_f32_f32
-   //   cvt_rmi_ftz_sat_f32_f32 cvt_rpi_f32_f32 cvt_rpi_f64_f64 cvt_rpi_sat_f32_f32
-   //   cvt_rpi_sat_f64_f64 cvt_rpi_ftz_f32_f32 cvt_rpi_ftz_sat_f32_f32
+   //   cvt_ftz_sat_f32_f32 cvt_rni_f32_f32 cvt_rni_f64_f64 cvt_rni_sat_f32_f32
+   //   cvt_rni_sat_f64_f64 cvt_rni_ftz_f32_f32 cvt_rni_ftz_sat_f32_f32 cvt_rzi_f32_f32
+   //   cvt_rzi_f64_f64 cvt_rzi_sat_f32_f32 cvt_rzi_sat_f64_f64 cvt_rzi_ftz_f32_f32
+   //   cvt_rzi_ftz_sat_f32_f32 cvt_rmi_f32_f32 cvt_rmi_f64_f64 cvt_rmi_sat_f32_f32
+   //   cvt_rmi_sat_f64_f64 cvt_rmi_ftz_f32_f32 cvt_rmi_ftz_sat_f32_f32 cvt_rpi_f32_f32
+   //   cvt_rpi_f64_f64 cvt_rpi_sat_f32_f32 cvt_rpi_sat_f64_f64 cvt_rpi_ftz_f32_f32
+   //   cvt_rpi_ftz_sat_f32_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 
@@ -64,8 +78,8 @@ Converts between float types.
    // Like cvt_f16_bf16: cvt_bf16_f16 cvt_rn_f16_bf16 cvt_rn_bf16_f16 cvt_rz_f16_bf16
    //   cvt_rz_bf16_f16 cvt_rm_f16_bf16 cvt_rm_bf16_f16 cvt_rp_f16_bf16 cvt_rp_bf16_f16
 
-   // Like cvt_f32_f16: cvt_f32_bf16 cvt_f64_f16 cvt_f64_bf16 cvt_sat_f32_f16 cvt_sat_f64_f16
-   //   cvt_ftz_f32_f16 cvt_ftz_f32_bf16 cvt_ftz_sat_f32_f16
+   // Like cvt_f32_f16: cvt_f32_bf16 cvt_f64_f16 cvt_f64_bf16 cvt_sat_f32_f16
+   //   cvt_sat_f64_f16 cvt_ftz_f32_f16 cvt_ftz_f32_bf16 cvt_ftz_sat_f32_f16
 
    // Like cvt_f64_f32: cvt_sat_f64_f32 cvt_ftz_f64_f32 cvt_ftz_sat_f64_f32 cvt_rn_f32_f64
    //   cvt_rn_sat_f32_f64 cvt_rn_ftz_f32_f64 cvt_rn_ftz_sat_f32_f64 cvt_rz_f32_f64
@@ -73,13 +87,14 @@ Converts between float types.
    //   cvt_rm_sat_f32_f64 cvt_rm_ftz_f32_f64 cvt_rm_ftz_sat_f32_f64 cvt_rp_f32_f64
    //   cvt_rp_sat_f32_f64 cvt_rp_ftz_f32_f64 cvt_rp_ftz_sat_f32_f64
 
-   // Like cvt_rn_f16_f32: cvt_rn_f16_f64 cvt_rn_bf16_f32 cvt_rn_bf16_f64 cvt_rn_sat_f16_f32
-   //   cvt_rn_sat_f16_f64 cvt_rn_ftz_f16_f32 cvt_rn_ftz_bf16_f32 cvt_rn_ftz_sat_f16_f32
-   //   cvt_rz_f16_f32 cvt_rz_f16_f64 cvt_rz_bf16_f32 cvt_rz_bf16_f64 cvt_rz_sat_f16_f32
-   //   cvt_rz_sat_f16_f64 cvt_rz_ftz_f16_f32 cvt_rz_ftz_bf16_f32 cvt_rz_ftz_sat_f16_f32
-   //   cvt_rm_f16_f32 cvt_rm_f16_f64 cvt_rm_bf16_f32 cvt_rm_bf16_f64 cvt_rm_sat_f16_f32
-   //   cvt_rm_sat_f16_f64 cvt_rm_ftz_f16_f32 cvt_rm_ftz_bf16_f32 cvt_rm_ftz_sat_f16_f32
-   //   cvt_rp_f16_f32 cvt_rp_f16_f64 cvt_rp_bf16_f32 cvt_rp_bf16_f64 cvt_rp_sat_f16_f32
+   // Like cvt_rn_f16_f32: cvt_rn_f16_f64 cvt_rn_bf16_f32 cvt_rn_bf16_f64
+   //   cvt_rn_sat_f16_f32 cvt_rn_sat_f16_f64 cvt_rn_ftz_f16_f32 cvt_rn_ftz_bf16_f32
+   //   cvt_rn_ftz_sat_f16_f32 cvt_rz_f16_f32 cvt_rz_f16_f64 cvt_rz_bf16_f32
+   //   cvt_rz_bf16_f64 cvt_rz_sat_f16_f32 cvt_rz_sat_f16_f64 cvt_rz_ftz_f16_f32
+   //   cvt_rz_ftz_bf16_f32 cvt_rz_ftz_sat_f16_f32 cvt_rm_f16_f32 cvt_rm_f16_f64
+   //   cvt_rm_bf16_f32 cvt_rm_bf16_f64 cvt_rm_sat_f16_f32 cvt_rm_sat_f16_f64
+   //   cvt_rm_ftz_f16_f32 cvt_rm_ftz_bf16_f32 cvt_rm_ftz_sat_f16_f32 cvt_rp_f16_f32
+   //   cvt_rp_f16_f64 cvt_rp_bf16_f32 cvt_rp_bf16_f64 cvt_rp_sat_f16_f32
    //   cvt_rp_sat_f16_f64 cvt_rp_ftz_f16_f32 cvt_rp_ftz_bf16_f32 cvt_rp_ftz_sat_f16_f32
 
 .. raw:: html

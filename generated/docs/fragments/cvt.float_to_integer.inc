@@ -31,17 +31,18 @@ Rounds a float to an integer, clamped to its range.
    //   cvt_rni_sat_s64_f16 cvt_rzi_u8_f16 cvt_rzi_u8_bf16 cvt_rzi_u16_f16 cvt_rzi_u16_bf16
    //   cvt_rzi_u32_f16 cvt_rzi_u32_bf16 cvt_rzi_u64_f16 cvt_rzi_u64_bf16 cvt_rzi_s8_f16
    //   cvt_rzi_s8_bf16 cvt_rzi_s16_f16 cvt_rzi_s16_bf16 cvt_rzi_s32_f16 cvt_rzi_s32_bf16
-   //   cvt_rzi_s64_f16 cvt_rzi_s64_bf16 cvt_rzi_sat_u8_f16 cvt_rzi_sat_u16_f16 cvt_rzi_sat_u32_f16
-   //   cvt_rzi_sat_u64_f16 cvt_rzi_sat_s8_f16 cvt_rzi_sat_s16_f16 cvt_rzi_sat_s32_f16
-   //   cvt_rzi_sat_s64_f16 cvt_rmi_u8_f16 cvt_rmi_u8_bf16 cvt_rmi_u16_f16 cvt_rmi_u16_bf16
-   //   cvt_rmi_u32_f16 cvt_rmi_u32_bf16 cvt_rmi_u64_f16 cvt_rmi_u64_bf16 cvt_rmi_s8_f16
-   //   cvt_rmi_s8_bf16 cvt_rmi_s16_f16 cvt_rmi_s16_bf16 cvt_rmi_s32_f16 cvt_rmi_s32_bf16
-   //   cvt_rmi_s64_f16 cvt_rmi_s64_bf16 cvt_rmi_sat_u8_f16 cvt_rmi_sat_u16_f16 cvt_rmi_sat_u32_f16
-   //   cvt_rmi_sat_u64_f16 cvt_rmi_sat_s8_f16 cvt_rmi_sat_s16_f16 cvt_rmi_sat_s32_f16
-   //   cvt_rmi_sat_s64_f16 cvt_rpi_u8_f16 cvt_rpi_u8_bf16 cvt_rpi_u16_f16 cvt_rpi_u16_bf16
-   //   cvt_rpi_u32_f16 cvt_rpi_u32_bf16 cvt_rpi_u64_f16 cvt_rpi_u64_bf16 cvt_rpi_s8_f16
-   //   cvt_rpi_s8_bf16 cvt_rpi_s16_f16 cvt_rpi_s16_bf16 cvt_rpi_s32_f16 cvt_rpi_s32_bf16
-   //   cvt_rpi_s64_f16 cvt_rpi_s64_bf16 cvt_rpi_sat_u8_f16 cvt_rpi_sat_u16_f16 cvt_rpi_sat_u32_f16
+   //   cvt_rzi_s64_f16 cvt_rzi_s64_bf16 cvt_rzi_sat_u8_f16 cvt_rzi_sat_u16_f16
+   //   cvt_rzi_sat_u32_f16 cvt_rzi_sat_u64_f16 cvt_rzi_sat_s8_f16 cvt_rzi_sat_s16_f16
+   //   cvt_rzi_sat_s32_f16 cvt_rzi_sat_s64_f16 cvt_rmi_u8_f16 cvt_rmi_u8_bf16
+   //   cvt_rmi_u16_f16 cvt_rmi_u16_bf16 cvt_rmi_u32_f16 cvt_rmi_u32_bf16 cvt_rmi_u64_f16
+   //   cvt_rmi_u64_bf16 cvt_rmi_s8_f16 cvt_rmi_s8_bf16 cvt_rmi_s16_f16 cvt_rmi_s16_bf16
+   //   cvt_rmi_s32_f16 cvt_rmi_s32_bf16 cvt_rmi_s64_f16 cvt_rmi_s64_bf16
+   //   cvt_rmi_sat_u8_f16 cvt_rmi_sat_u16_f16 cvt_rmi_sat_u32_f16 cvt_rmi_sat_u64_f16
+   //   cvt_rmi_sat_s8_f16 cvt_rmi_sat_s16_f16 cvt_rmi_sat_s32_f16 cvt_rmi_sat_s64_f16
+   //   cvt_rpi_u8_f16 cvt_rpi_u8_bf16 cvt_rpi_u16_f16 cvt_rpi_u16_bf16 cvt_rpi_u32_f16
+   //   cvt_rpi_u32_bf16 cvt_rpi_u64_f16 cvt_rpi_u64_bf16 cvt_rpi_s8_f16 cvt_rpi_s8_bf16
+   //   cvt_rpi_s16_f16 cvt_rpi_s16_bf16 cvt_rpi_s32_f16 cvt_rpi_s32_bf16 cvt_rpi_s64_f16
+   //   cvt_rpi_s64_bf16 cvt_rpi_sat_u8_f16 cvt_rpi_sat_u16_f16 cvt_rpi_sat_u32_f16
    //   cvt_rpi_sat_u64_f16 cvt_rpi_sat_s8_f16 cvt_rpi_sat_s16_f16 cvt_rpi_sat_s32_f16
    //   cvt_rpi_sat_s64_f16
 
@@ -54,44 +55,45 @@ Rounds a float to an integer, clamped to its range.
    //   cvt_rni_sat_s16_f64 cvt_rni_sat_s32_f32 cvt_rni_sat_s32_f64 cvt_rni_sat_s64_f32
    //   cvt_rni_sat_s64_f64 cvt_rni_ftz_u8_f32 cvt_rni_ftz_u16_f32 cvt_rni_ftz_u32_f32
    //   cvt_rni_ftz_u64_f32 cvt_rni_ftz_s8_f32 cvt_rni_ftz_s16_f32 cvt_rni_ftz_s32_f32
-   //   cvt_rni_ftz_s64_f32 cvt_rni_ftz_sat_u8_f32 cvt_rni_ftz_sat_u16_f32 cvt_rni_ftz_sat_u32_f32
-   //   cvt_rni_ftz_sat_u64_f32 cvt_rni_ftz_sat_s8_f32 cvt_rni_ftz_sat_s16_f32
-   //   cvt_rni_ftz_sat_s32_f32 cvt_rni_ftz_sat_s64_f32 cvt_rzi_u8_f32 cvt_rzi_u8_f64
-   //   cvt_rzi_u16_f32 cvt_rzi_u16_f64 cvt_rzi_u32_f32 cvt_rzi_u32_f64 cvt_rzi_u64_f32
-   //   cvt_rzi_u64_f64 cvt_rzi_s8_f32 cvt_rzi_s8_f64 cvt_rzi_s16_f32 cvt_rzi_s16_f64
-   //   cvt_rzi_s32_f32 cvt_rzi_s32_f64 cvt_rzi_s64_f32 cvt_rzi_s64_f64 cvt_rzi_sat_u8_f32
-   //   cvt_rzi_sat_u8_f64 cvt_rzi_sat_u16_f32 cvt_rzi_sat_u16_f64 cvt_rzi_sat_u32_f32
-   //   cvt_rzi_sat_u32_f64 cvt_rzi_sat_u64_f32 cvt_rzi_sat_u64_f64 cvt_rzi_sat_s8_f32
-   //   cvt_rzi_sat_s8_f64 cvt_rzi_sat_s16_f32 cvt_rzi_sat_s16_f64 cvt_rzi_sat_s32_f32
-   //   cvt_rzi_sat_s32_f64 cvt_rzi_sat_s64_f32 cvt_rzi_sat_s64_f64 cvt_rzi_ftz_u8_f32
-   //   cvt_rzi_ftz_u16_f32 cvt_rzi_ftz_u32_f32 cvt_rzi_ftz_u64_f32 cvt_rzi_ftz_s8_f32
-   //   cvt_rzi_ftz_s16_f32 cvt_rzi_ftz_s32_f32 cvt_rzi_ftz_s64_f32 cvt_rzi_ftz_sat_u8_f32
-   //   cvt_rzi_ftz_sat_u16_f32 cvt_rzi_ftz_sat_u32_f32 cvt_rzi_ftz_sat_u64_f32
-   //   cvt_rzi_ftz_sat_s8_f32 cvt_rzi_ftz_sat_s16_f32 cvt_rzi_ftz_sat_s32_f32
-   //   cvt_rzi_ftz_sat_s64_f32 cvt_rmi_u8_f32 cvt_rmi_u8_f64 cvt_rmi_u16_f32 cvt_rmi_u16_f64
-   //   cvt_rmi_u32_f32 cvt_rmi_u32_f64 cvt_rmi_u64_f32 cvt_rmi_u64_f64 cvt_rmi_s8_f32
-   //   cvt_rmi_s8_f64 cvt_rmi_s16_f32 cvt_rmi_s16_f64 cvt_rmi_s32_f32 cvt_rmi_s32_f64
-   //   cvt_rmi_s64_f32 cvt_rmi_s64_f64 cvt_rmi_sat_u8_f32 cvt_rmi_sat_u8_f64 cvt_rmi_sat_u16_f32
+   //   cvt_rni_ftz_s64_f32 cvt_rni_ftz_sat_u8_f32 cvt_rni_ftz_sat_u16_f32
+   //   cvt_rni_ftz_sat_u32_f32 cvt_rni_ftz_sat_u64_f32 cvt_rni_ftz_sat_s8_f32
+   //   cvt_rni_ftz_sat_s16_f32 cvt_rni_ftz_sat_s32_f32 cvt_rni_ftz_sat_s64_f32
+   //   cvt_rzi_u8_f32 cvt_rzi_u8_f64 cvt_rzi_u16_f32 cvt_rzi_u16_f64 cvt_rzi_u32_f32
+   //   cvt_rzi_u32_f64 cvt_rzi_u64_f32 cvt_rzi_u64_f64 cvt_rzi_s8_f32 cvt_rzi_s8_f64
+   //   cvt_rzi_s16_f32 cvt_rzi_s16_f64 cvt_rzi_s32_f32 cvt_rzi_s32_f64 cvt_rzi_s64_f32
+   //   cvt_rzi_s64_f64 cvt_rzi_sat_u8_f32 cvt_rzi_sat_u8_f64 cvt_rzi_sat_u16_f32
+   //   cvt_rzi_sat_u16_f64 cvt_rzi_sat_u32_f32 cvt_rzi_sat_u32_f64 cvt_rzi_sat_u64_f32
+   //   cvt_rzi_sat_u64_f64 cvt_rzi_sat_s8_f32 cvt_rzi_sat_s8_f64 cvt_rzi_sat_s16_f32
+   //   cvt_rzi_sat_s16_f64 cvt_rzi_sat_s32_f32 cvt_rzi_sat_s32_f64 cvt_rzi_sat_s64_f32
+   //   cvt_rzi_sat_s64_f64 cvt_rzi_ftz_u8_f32 cvt_rzi_ftz_u16_f32 cvt_rzi_ftz_u32_f32
+   //   cvt_rzi_ftz_u64_f32 cvt_rzi_ftz_s8_f32 cvt_rzi_ftz_s16_f32 cvt_rzi_ftz_s32_f32
+   //   cvt_rzi_ftz_s64_f32 cvt_rzi_ftz_sat_u8_f32 cvt_rzi_ftz_sat_u16_f32
+   //   cvt_rzi_ftz_sat_u32_f32 cvt_rzi_ftz_sat_u64_f32 cvt_rzi_ftz_sat_s8_f32
+   //   cvt_rzi_ftz_sat_s16_f32 cvt_rzi_ftz_sat_s32_f32 cvt_rzi_ftz_sat_s64_f32
+   //   cvt_rmi_u8_f32 cvt_rmi_u8_f64 cvt_rmi_u16_f32 cvt_rmi_u16_f64 cvt_rmi_u32_f32
+   //   cvt_rmi_u32_f64 cvt_rmi_u64_f32 cvt_rmi_u64_f64 cvt_rmi_s8_f32 cvt_rmi_s8_f64
+   //   cvt_rmi_s16_f32 cvt_rmi_s16_f64 cvt_rmi_s32_f32 cvt_rmi_s32_f64 cvt_rmi_s64_f32
+   //   cvt_rmi_s64_f64 cvt_rmi_sat_u8_f32 cvt_rmi_sat_u8_f64 cvt_rmi_sat_u16_f32
    //   cvt_rmi_sat_u16_f64 cvt_rmi_sat_u32_f32 cvt_rmi_sat_u32_f64 cvt_rmi_sat_u64_f32
    //   cvt_rmi_sat_u64_f64 cvt_rmi_sat_s8_f32 cvt_rmi_sat_s8_f64 cvt_rmi_sat_s16_f32
    //   cvt_rmi_sat_s16_f64 cvt_rmi_sat_s32_f32 cvt_rmi_sat_s32_f64 cvt_rmi_sat_s64_f32
    //   cvt_rmi_sat_s64_f64 cvt_rmi_ftz_u8_f32 cvt_rmi_ftz_u16_f32 cvt_rmi_ftz_u32_f32
    //   cvt_rmi_ftz_u64_f32 cvt_rmi_ftz_s8_f32 cvt_rmi_ftz_s16_f32 cvt_rmi_ftz_s32_f32
-   //   cvt_rmi_ftz_s64_f32 cvt_rmi_ftz_sat_u8_f32 cvt_rmi_ftz_sat_u16_f32 cvt_rmi_ftz_sat_u32_f32
-   //   cvt_rmi_ftz_sat_u64_f32 cvt_rmi_ftz_sat_s8_f32 cvt_rmi_ftz_sat_s16_f32
-   //   cvt_rmi_ftz_sat_s32_f32 cvt_rmi_ftz_sat_s64_f32 cvt_rpi_u8_f32 cvt_rpi_u8_f64
-   //   cvt_rpi_u16_f32 cvt_rpi_u16_f64 cvt_rpi_u32_f32 cvt_rpi_u32_f64 cvt_rpi_u64_f32
-   //   cvt_rpi_u64_f64 cvt_rpi_s8_f32 cvt_rpi_s8_f64 cvt_rpi_s16_f32 cvt_rpi_s16_f64
-   //   cvt_rpi_s32_f32 cvt_rpi_s32_f64 cvt_rpi_s64_f32 cvt_rpi_s64_f64 cvt_rpi_sat_u8_f32
-   //   cvt_rpi_sat_u8_f64 cvt_rpi_sat_u16_f32 cvt_rpi_sat_u16_f64 cvt_rpi_sat_u32_f32
-   //   cvt_rpi_sat_u32_f64 cvt_rpi_sat_u64_f32 cvt_rpi_sat_u64_f64 cvt_rpi_sat_s8_f32
-   //   cvt_rpi_sat_s8_f64 cvt_rpi_sat_s16_f32 cvt_rpi_sat_s16_f64 cvt_rpi_sat_s32_f32
-   //   cvt_rpi_sat_s32_f64 cvt_rpi_sat_s64_f32 cvt_rpi_sat_s64_f64 cvt_rpi_ftz_u8_f32
-   //   cvt_rpi_ftz_u16_f32 cvt_rpi_ftz_u32_f32 cvt_rpi_ftz_u64_f32 cvt_rpi_ftz_s8_f32
-   //   cvt_rpi_ftz_s16_f32 cvt_rpi_ftz_s32_f32 cvt_rpi_ftz_s64_f32 cvt_rpi_ftz_sat_u8_f32
-   //   cvt_rpi_ftz_sat_u16_f32 cvt_rpi_ftz_sat_u32_f32 cvt_rpi_ftz_sat_u64_f32
-   //   cvt_rpi_ftz_sat_s8_f32 cvt_rpi_ftz_sat_s16_f32 cvt_rpi_ftz_sat_s32_f32
-   //   cvt_rpi_ftz_sat_s64_f32
+   //   cvt_rmi_ftz_s64_f32 cvt_rmi_ftz_sat_u8_f32 cvt_rmi_ftz_sat_u16_f32
+   //   cvt_rmi_ftz_sat_u32_f32 cvt_rmi_ftz_sat_u64_f32 cvt_rmi_ftz_sat_s8_f32
+   //   cvt_rmi_ftz_sat_s16_f32 cvt_rmi_ftz_sat_s32_f32 cvt_rmi_ftz_sat_s64_f32
+   //   cvt_rpi_u8_f32 cvt_rpi_u8_f64 cvt_rpi_u16_f32 cvt_rpi_u16_f64 cvt_rpi_u32_f32
+   //   cvt_rpi_u32_f64 cvt_rpi_u64_f32 cvt_rpi_u64_f64 cvt_rpi_s8_f32 cvt_rpi_s8_f64
+   //   cvt_rpi_s16_f32 cvt_rpi_s16_f64 cvt_rpi_s32_f32 cvt_rpi_s32_f64 cvt_rpi_s64_f32
+   //   cvt_rpi_s64_f64 cvt_rpi_sat_u8_f32 cvt_rpi_sat_u8_f64 cvt_rpi_sat_u16_f32
+   //   cvt_rpi_sat_u16_f64 cvt_rpi_sat_u32_f32 cvt_rpi_sat_u32_f64 cvt_rpi_sat_u64_f32
+   //   cvt_rpi_sat_u64_f64 cvt_rpi_sat_s8_f32 cvt_rpi_sat_s8_f64 cvt_rpi_sat_s16_f32
+   //   cvt_rpi_sat_s16_f64 cvt_rpi_sat_s32_f32 cvt_rpi_sat_s32_f64 cvt_rpi_sat_s64_f32
+   //   cvt_rpi_sat_s64_f64 cvt_rpi_ftz_u8_f32 cvt_rpi_ftz_u16_f32 cvt_rpi_ftz_u32_f32
+   //   cvt_rpi_ftz_u64_f32 cvt_rpi_ftz_s8_f32 cvt_rpi_ftz_s16_f32 cvt_rpi_ftz_s32_f32
+   //   cvt_rpi_ftz_s64_f32 cvt_rpi_ftz_sat_u8_f32 cvt_rpi_ftz_sat_u16_f32
+   //   cvt_rpi_ftz_sat_u32_f32 cvt_rpi_ftz_sat_u64_f32 cvt_rpi_ftz_sat_s8_f32
+   //   cvt_rpi_ftz_sat_s16_f32 cvt_rpi_ftz_sat_s32_f32 cvt_rpi_ftz_sat_s64_f32
 
 .. raw:: html
 

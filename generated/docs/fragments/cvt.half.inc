@@ -15,16 +15,27 @@ Narrows a float to 16 bits and clamps it.
    template <class Result = uint16_t>
    Result cvt_rn_pzo_f16_f32(float a);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (28 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rn_pzo_f16_f32: cvt_rn_pzo_bf16_f32 cvt_rn_satfinite_f16_f32
-   //   cvt_rn_satfinite_bf16_f32 cvt_rn_satfinite_pzo_f16_f32 cvt_rn_satfinite_pzo_bf16_f32
-   //   cvt_rn_relu_f16_f32 cvt_rn_relu_bf16_f32 cvt_rn_relu_pzo_f16_f32 cvt_rn_relu_pzo_bf16_f32
-   //   cvt_rn_relu_satfinite_f16_f32 cvt_rn_relu_satfinite_bf16_f32
-   //   cvt_rn_relu_satfinite_pzo_f16_f32 cvt_rn_relu_satfinite_pzo_bf16_f32 cvt_rz_pzo_f16_f32
-   //   cvt_rz_pzo_bf16_f32 cvt_rz_satfinite_f16_f32 cvt_rz_satfinite_bf16_f32
-   //   cvt_rz_satfinite_pzo_f16_f32 cvt_rz_satfinite_pzo_bf16_f32 cvt_rz_relu_f16_f32
-   //   cvt_rz_relu_bf16_f32 cvt_rz_relu_pzo_f16_f32 cvt_rz_relu_pzo_bf16_f32
-   //   cvt_rz_relu_satfinite_f16_f32 cvt_rz_relu_satfinite_bf16_f32
-   //   cvt_rz_relu_satfinite_pzo_f16_f32 cvt_rz_relu_satfinite_pzo_bf16_f32
+   //   cvt_rn_satfinite_bf16_f32 cvt_rn_satfinite_pzo_f16_f32
+   //   cvt_rn_satfinite_pzo_bf16_f32 cvt_rn_relu_f16_f32 cvt_rn_relu_bf16_f32
+   //   cvt_rn_relu_pzo_f16_f32 cvt_rn_relu_pzo_bf16_f32 cvt_rn_relu_satfinite_f16_f32
+   //   cvt_rn_relu_satfinite_bf16_f32 cvt_rn_relu_satfinite_pzo_f16_f32
+   //   cvt_rn_relu_satfinite_pzo_bf16_f32 cvt_rz_pzo_f16_f32 cvt_rz_pzo_bf16_f32
+   //   cvt_rz_satfinite_f16_f32 cvt_rz_satfinite_bf16_f32 cvt_rz_satfinite_pzo_f16_f32
+   //   cvt_rz_satfinite_pzo_bf16_f32 cvt_rz_relu_f16_f32 cvt_rz_relu_bf16_f32
+   //   cvt_rz_relu_pzo_f16_f32 cvt_rz_relu_pzo_bf16_f32 cvt_rz_relu_satfinite_f16_f32
+   //   cvt_rz_relu_satfinite_bf16_f32 cvt_rz_relu_satfinite_pzo_f16_f32
+   //   cvt_rz_relu_satfinite_pzo_bf16_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0, sm_70 or later with PTX 8.1.
 
@@ -45,17 +56,29 @@ Narrows two floats to a pair of 16-bit floats.
    template <class Result = uint32_t>
    Result cvt_rn_f16x2_f32(float hi, float lo);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (32 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rn_f16x2_f32: cvt_rn_bf16x2_f32 cvt_rn_pzo_f16x2_f32 cvt_rn_pzo_bf16x2_f32
-   //   cvt_rn_satfinite_f16x2_f32 cvt_rn_satfinite_bf16x2_f32 cvt_rn_satfinite_pzo_f16x2_f32
-   //   cvt_rn_satfinite_pzo_bf16x2_f32 cvt_rn_relu_f16x2_f32 cvt_rn_relu_bf16x2_f32
-   //   cvt_rn_relu_pzo_f16x2_f32 cvt_rn_relu_pzo_bf16x2_f32 cvt_rn_relu_satfinite_f16x2_f32
+   //   cvt_rn_satfinite_f16x2_f32 cvt_rn_satfinite_bf16x2_f32
+   //   cvt_rn_satfinite_pzo_f16x2_f32 cvt_rn_satfinite_pzo_bf16x2_f32
+   //   cvt_rn_relu_f16x2_f32 cvt_rn_relu_bf16x2_f32 cvt_rn_relu_pzo_f16x2_f32
+   //   cvt_rn_relu_pzo_bf16x2_f32 cvt_rn_relu_satfinite_f16x2_f32
    //   cvt_rn_relu_satfinite_bf16x2_f32 cvt_rn_relu_satfinite_pzo_f16x2_f32
    //   cvt_rn_relu_satfinite_pzo_bf16x2_f32 cvt_rz_f16x2_f32 cvt_rz_bf16x2_f32
    //   cvt_rz_pzo_f16x2_f32 cvt_rz_pzo_bf16x2_f32 cvt_rz_satfinite_f16x2_f32
-   //   cvt_rz_satfinite_bf16x2_f32 cvt_rz_satfinite_pzo_f16x2_f32 cvt_rz_satfinite_pzo_bf16x2_f32
-   //   cvt_rz_relu_f16x2_f32 cvt_rz_relu_bf16x2_f32 cvt_rz_relu_pzo_f16x2_f32
-   //   cvt_rz_relu_pzo_bf16x2_f32 cvt_rz_relu_satfinite_f16x2_f32 cvt_rz_relu_satfinite_bf16x2_f32
+   //   cvt_rz_satfinite_bf16x2_f32 cvt_rz_satfinite_pzo_f16x2_f32
+   //   cvt_rz_satfinite_pzo_bf16x2_f32 cvt_rz_relu_f16x2_f32 cvt_rz_relu_bf16x2_f32
+   //   cvt_rz_relu_pzo_f16x2_f32 cvt_rz_relu_pzo_bf16x2_f32
+   //   cvt_rz_relu_satfinite_f16x2_f32 cvt_rz_relu_satfinite_bf16x2_f32
    //   cvt_rz_relu_satfinite_pzo_f16x2_f32 cvt_rz_relu_satfinite_pzo_bf16x2_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 

@@ -16,22 +16,34 @@ Converts between integer types.
 .. code-block:: cpp
 
    uint8_t cvt_u8_u8(uint8_t a);
-   // Like cvt_u8_u8: cvt_u8_u16 cvt_u8_u32 cvt_u8_u64 cvt_u8_s8 cvt_u8_s16 cvt_u8_s32 cvt_u8_s64
-   //   cvt_u16_u8 cvt_u16_u16 cvt_u16_u32 cvt_u16_u64 cvt_u16_s8 cvt_u16_s16 cvt_u16_s32
-   //   cvt_u16_s64 cvt_u32_u8 cvt_u32_u16 cvt_u32_u32 cvt_u32_u64 cvt_u32_s8 cvt_u32_s16
-   //   cvt_u32_s32 cvt_u32_s64 cvt_u64_u8 cvt_u64_u16 cvt_u64_u32 cvt_u64_u64 cvt_u64_s8
-   //   cvt_u64_s16 cvt_u64_s32 cvt_u64_s64 cvt_s8_u8 cvt_s8_u16 cvt_s8_u32 cvt_s8_u64 cvt_s8_s8
-   //   cvt_s8_s16 cvt_s8_s32 cvt_s8_s64 cvt_s16_u8 cvt_s16_u16 cvt_s16_u32 cvt_s16_u64 cvt_s16_s8
-   //   cvt_s16_s16 cvt_s16_s32 cvt_s16_s64 cvt_s32_u8 cvt_s32_u16 cvt_s32_u32 cvt_s32_u64
-   //   cvt_s32_s8 cvt_s32_s16 cvt_s32_s32 cvt_s32_s64 cvt_s64_u8 cvt_s64_u16 cvt_s64_u32
-   //   cvt_s64_u64 cvt_s64_s8 cvt_s64_s16 cvt_s64_s32 cvt_s64_s64 cvt_sat_u8_u16 cvt_sat_u8_u32
-   //   cvt_sat_u8_u64 cvt_sat_u8_s8 cvt_sat_u8_s16 cvt_sat_u8_s32 cvt_sat_u8_s64 cvt_sat_u16_u32
-   //   cvt_sat_u16_u64 cvt_sat_u16_s8 cvt_sat_u16_s16 cvt_sat_u16_s32 cvt_sat_u16_s64
-   //   cvt_sat_u32_u64 cvt_sat_u32_s8 cvt_sat_u32_s16 cvt_sat_u32_s32 cvt_sat_u32_s64
-   //   cvt_sat_u64_s8 cvt_sat_u64_s16 cvt_sat_u64_s32 cvt_sat_u64_s64 cvt_sat_s8_u8 cvt_sat_s8_u16
-   //   cvt_sat_s8_u32 cvt_sat_s8_u64 cvt_sat_s8_s16 cvt_sat_s8_s32 cvt_sat_s8_s64 cvt_sat_s16_u16
-   //   cvt_sat_s16_u32 cvt_sat_s16_u64 cvt_sat_s16_s32 cvt_sat_s16_s64 cvt_sat_s32_u32
-   //   cvt_sat_s32_u64 cvt_sat_s32_s64 cvt_sat_s64_u64
+
+.. raw:: html
+
+   <details><summary>More signatures and names (102 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like cvt_u8_u8: cvt_u8_u16 cvt_u8_u32 cvt_u8_u64 cvt_u8_s8 cvt_u8_s16 cvt_u8_s32
+   //   cvt_u8_s64 cvt_u16_u8 cvt_u16_u16 cvt_u16_u32 cvt_u16_u64 cvt_u16_s8 cvt_u16_s16
+   //   cvt_u16_s32 cvt_u16_s64 cvt_u32_u8 cvt_u32_u16 cvt_u32_u32 cvt_u32_u64 cvt_u32_s8
+   //   cvt_u32_s16 cvt_u32_s32 cvt_u32_s64 cvt_u64_u8 cvt_u64_u16 cvt_u64_u32 cvt_u64_u64
+   //   cvt_u64_s8 cvt_u64_s16 cvt_u64_s32 cvt_u64_s64 cvt_s8_u8 cvt_s8_u16 cvt_s8_u32
+   //   cvt_s8_u64 cvt_s8_s8 cvt_s8_s16 cvt_s8_s32 cvt_s8_s64 cvt_s16_u8 cvt_s16_u16
+   //   cvt_s16_u32 cvt_s16_u64 cvt_s16_s8 cvt_s16_s16 cvt_s16_s32 cvt_s16_s64 cvt_s32_u8
+   //   cvt_s32_u16 cvt_s32_u32 cvt_s32_u64 cvt_s32_s8 cvt_s32_s16 cvt_s32_s32 cvt_s32_s64
+   //   cvt_s64_u8 cvt_s64_u16 cvt_s64_u32 cvt_s64_u64 cvt_s64_s8 cvt_s64_s16 cvt_s64_s32
+   //   cvt_s64_s64 cvt_sat_u8_u16 cvt_sat_u8_u32 cvt_sat_u8_u64 cvt_sat_u8_s8
+   //   cvt_sat_u8_s16 cvt_sat_u8_s32 cvt_sat_u8_s64 cvt_sat_u16_u32 cvt_sat_u16_u64
+   //   cvt_sat_u16_s8 cvt_sat_u16_s16 cvt_sat_u16_s32 cvt_sat_u16_s64 cvt_sat_u32_u64
+   //   cvt_sat_u32_s8 cvt_sat_u32_s16 cvt_sat_u32_s32 cvt_sat_u32_s64 cvt_sat_u64_s8
+   //   cvt_sat_u64_s16 cvt_sat_u64_s32 cvt_sat_u64_s64 cvt_sat_s8_u8 cvt_sat_s8_u16
+   //   cvt_sat_s8_u32 cvt_sat_s8_u64 cvt_sat_s8_s16 cvt_sat_s8_s32 cvt_sat_s8_s64
+   //   cvt_sat_s16_u16 cvt_sat_s16_u32 cvt_sat_s16_u64 cvt_sat_s16_s32 cvt_sat_s16_s64
+   //   cvt_sat_s32_u32 cvt_sat_s32_u64 cvt_sat_s32_s64 cvt_sat_s64_u64
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 
@@ -61,69 +73,74 @@ Converts an integer to a float.
 
 .. code-block:: text
 
-   // Like cvt_rn_f16_u8: cvt_rn_f16_u16 cvt_rn_f16_u32 cvt_rn_f16_u64 cvt_rn_f16_s8 cvt_rn_f16_s16
-   //   cvt_rn_f16_s32 cvt_rn_f16_s64 cvt_rn_bf16_u8 cvt_rn_bf16_u16 cvt_rn_bf16_u32
-   //   cvt_rn_bf16_u64 cvt_rn_bf16_s8 cvt_rn_bf16_s16 cvt_rn_bf16_s32 cvt_rn_bf16_s64
-   //   cvt_rn_sat_f16_u8 cvt_rn_sat_f16_u16 cvt_rn_sat_f16_u32 cvt_rn_sat_f16_u64
-   //   cvt_rn_sat_f16_s8 cvt_rn_sat_f16_s16 cvt_rn_sat_f16_s32 cvt_rn_sat_f16_s64 cvt_rz_f16_u8
-   //   cvt_rz_f16_u16 cvt_rz_f16_u32 cvt_rz_f16_u64 cvt_rz_f16_s8 cvt_rz_f16_s16 cvt_rz_f16_s32
-   //   cvt_rz_f16_s64 cvt_rz_bf16_u8 cvt_rz_bf16_u16 cvt_rz_bf16_u32 cvt_rz_bf16_u64
-   //   cvt_rz_bf16_s8 cvt_rz_bf16_s16 cvt_rz_bf16_s32 cvt_rz_bf16_s64 cvt_rz_sat_f16_u8
-   //   cvt_rz_sat_f16_u16 cvt_rz_sat_f16_u32 cvt_rz_sat_f16_u64 cvt_rz_sat_f16_s8
-   //   cvt_rz_sat_f16_s16 cvt_rz_sat_f16_s32 cvt_rz_sat_f16_s64 cvt_rm_f16_u8 cvt_rm_f16_u16
-   //   cvt_rm_f16_u32 cvt_rm_f16_u64 cvt_rm_f16_s8 cvt_rm_f16_s16 cvt_rm_f16_s32 cvt_rm_f16_s64
+   // Like cvt_rn_f16_u8: cvt_rn_f16_u16 cvt_rn_f16_u32 cvt_rn_f16_u64 cvt_rn_f16_s8
+   //   cvt_rn_f16_s16 cvt_rn_f16_s32 cvt_rn_f16_s64 cvt_rn_bf16_u8 cvt_rn_bf16_u16
+   //   cvt_rn_bf16_u32 cvt_rn_bf16_u64 cvt_rn_bf16_s8 cvt_rn_bf16_s16 cvt_rn_bf16_s32
+   //   cvt_rn_bf16_s64 cvt_rn_sat_f16_u8 cvt_rn_sat_f16_u16 cvt_rn_sat_f16_u32
+   //   cvt_rn_sat_f16_u64 cvt_rn_sat_f16_s8 cvt_rn_sat_f16_s16 cvt_rn_sat_f16_s32
+   //   cvt_rn_sat_f16_s64 cvt_rz_f16_u8 cvt_rz_f16_u16 cvt_rz_f16_u32 cvt_rz_f16_u64
+   //   cvt_rz_f16_s8 cvt_rz_f16_s16 cvt_rz_f16_s32 cvt_rz_f16_s64 cvt_rz_bf16_u8
+   //   cvt_rz_bf16_u16 cvt_rz_bf16_u32 cvt_rz_bf16_u64 cvt_rz_bf16_s8 cvt_rz_bf16_s16
+   //   cvt_rz_bf16_s32 cvt_rz_bf16_s64 cvt_rz_sat_f16_u8 cvt_rz_sat_f16_u16
+   //   cvt_rz_sat_f16_u32 cvt_rz_sat_f16_u64 cvt_rz_sat_f16_s8 cvt_rz_sat_f16_s16
+   //   cvt_rz_sat_f16_s32 cvt_rz_sat_f16_s64 cvt_rm_f16_u8 cvt_rm_f16_u16 cvt_rm_f16_u32
+   //   cvt_rm_f16_u64 cvt_rm_f16_s8 cvt_rm_f16_s16 cvt_rm_f16_s32 cvt_rm_f16_s64
    //   cvt_rm_bf16_u8 cvt_rm_bf16_u16 cvt_rm_bf16_u32 cvt_rm_bf16_u64 cvt_rm_bf16_s8
-   //   cvt_rm_bf16_s16 cvt_rm_bf16_s32 cvt_rm_bf16_s64 cvt_rm_sat_f16_u8 cvt_rm_sat_f16_u16
-   //   cvt_rm_sat_f16_u32 cvt_rm_sat_f16_u64 cvt_rm_sat_f16_s8 cvt_rm_sat_f16_s16
-   //   cvt_rm_sat_f16_s32 cvt_rm_sat_f16_s64 cvt_rp_f16_u8 cvt_rp_f16_u16 cvt_rp_f16_u32
-   //   cvt_rp_f16_u64 cvt_rp_f16_s8 cvt_rp_f16_s16 cvt_rp_f16_s32 cvt_rp_f16_s64 cvt_rp_bf16_u8
-   //   cvt_rp_bf16_u16 cvt_rp_bf16_u32 cvt_rp_bf16_u64 cvt_rp_bf16_s8 cvt_rp_bf16_s16
-   //   cvt_rp_bf16_s32 cvt_rp_bf16_s64 cvt_rp_sat_f16_u8 cvt_rp_sat_f16_u16 cvt_rp_sat_f16_u32
-   //   cvt_rp_sat_f16_u64 cvt_rp_sat_f16_s8 cvt_rp_sat_f16_s16 cvt_rp_sat_f16_s32
-   //   cvt_rp_sat_f16_s64
+   //   cvt_rm_bf16_s16 cvt_rm_bf16_s32 cvt_rm_bf16_s64 cvt_rm_sat_f16_u8
+   //   cvt_rm_sat_f16_u16 cvt_rm_sat_f16_u32 cvt_rm_sat_f16_u64 cvt_rm_sat_f16_s8
+   //   cvt_rm_sat_f16_s16 cvt_rm_sat_f16_s32 cvt_rm_sat_f16_s64 cvt_rp_f16_u8
+   //   cvt_rp_f16_u16 cvt_rp_f16_u32 cvt_rp_f16_u64 cvt_rp_f16_s8 cvt_rp_f16_s16
+   //   cvt_rp_f16_s32 cvt_rp_f16_s64 cvt_rp_bf16_u8 cvt_rp_bf16_u16 cvt_rp_bf16_u32
+   //   cvt_rp_bf16_u64 cvt_rp_bf16_s8 cvt_rp_bf16_s16 cvt_rp_bf16_s32 cvt_rp_bf16_s64
+   //   cvt_rp_sat_f16_u8 cvt_rp_sat_f16_u16 cvt_rp_sat_f16_u32 cvt_rp_sat_f16_u64
+   //   cvt_rp_sat_f16_s8 cvt_rp_sat_f16_s16 cvt_rp_sat_f16_s32 cvt_rp_sat_f16_s64
 
-   // Like cvt_rn_f32_u8: cvt_rn_f32_u16 cvt_rn_f32_u32 cvt_rn_f32_u64 cvt_rn_f32_s8 cvt_rn_f32_s16
-   //   cvt_rn_f32_s32 cvt_rn_f32_s64 cvt_rn_f64_u8 cvt_rn_f64_u16 cvt_rn_f64_u32 cvt_rn_f64_u64
-   //   cvt_rn_f64_s8 cvt_rn_f64_s16 cvt_rn_f64_s32 cvt_rn_f64_s64 cvt_rn_sat_f32_u8
-   //   cvt_rn_sat_f32_u16 cvt_rn_sat_f32_u32 cvt_rn_sat_f32_u64 cvt_rn_sat_f32_s8
-   //   cvt_rn_sat_f32_s16 cvt_rn_sat_f32_s32 cvt_rn_sat_f32_s64 cvt_rn_sat_f64_u8
-   //   cvt_rn_sat_f64_u16 cvt_rn_sat_f64_u32 cvt_rn_sat_f64_u64 cvt_rn_sat_f64_s8
-   //   cvt_rn_sat_f64_s16 cvt_rn_sat_f64_s32 cvt_rn_sat_f64_s64 cvt_rn_ftz_f32_u8
-   //   cvt_rn_ftz_f32_u16 cvt_rn_ftz_f32_u32 cvt_rn_ftz_f32_u64 cvt_rn_ftz_f32_s8
-   //   cvt_rn_ftz_f32_s16 cvt_rn_ftz_f32_s32 cvt_rn_ftz_f32_s64 cvt_rn_ftz_sat_f32_u8
-   //   cvt_rn_ftz_sat_f32_u16 cvt_rn_ftz_sat_f32_u32 cvt_rn_ftz_sat_f32_u64 cvt_rn_ftz_sat_f32_s8
+   // Like cvt_rn_f32_u8: cvt_rn_f32_u16 cvt_rn_f32_u32 cvt_rn_f32_u64 cvt_rn_f32_s8
+   //   cvt_rn_f32_s16 cvt_rn_f32_s32 cvt_rn_f32_s64 cvt_rn_f64_u8 cvt_rn_f64_u16
+   //   cvt_rn_f64_u32 cvt_rn_f64_u64 cvt_rn_f64_s8 cvt_rn_f64_s16 cvt_rn_f64_s32
+   //   cvt_rn_f64_s64 cvt_rn_sat_f32_u8 cvt_rn_sat_f32_u16 cvt_rn_sat_f32_u32
+   //   cvt_rn_sat_f32_u64 cvt_rn_sat_f32_s8 cvt_rn_sat_f32_s16 cvt_rn_sat_f32_s32
+   //   cvt_rn_sat_f32_s64 cvt_rn_sat_f64_u8 cvt_rn_sat_f64_u16 cvt_rn_sat_f64_u32
+   //   cvt_rn_sat_f64_u64 cvt_rn_sat_f64_s8 cvt_rn_sat_f64_s16 cvt_rn_sat_f64_s32
+   //   cvt_rn_sat_f64_s64 cvt_rn_ftz_f32_u8 cvt_rn_ftz_f32_u16 cvt_rn_ftz_f32_u32
+   //   cvt_rn_ftz_f32_u64 cvt_rn_ftz_f32_s8 cvt_rn_ftz_f32_s16 cvt_rn_ftz_f32_s32
+   //   cvt_rn_ftz_f32_s64 cvt_rn_ftz_sat_f32_u8 cvt_rn_ftz_sat_f32_u16
+   //   cvt_rn_ftz_sat_f32_u32 cvt_rn_ftz_sat_f32_u64 cvt_rn_ftz_sat_f32_s8
    //   cvt_rn_ftz_sat_f32_s16 cvt_rn_ftz_sat_f32_s32 cvt_rn_ftz_sat_f32_s64 cvt_rz_f32_u8
-   //   cvt_rz_f32_u16 cvt_rz_f32_u32 cvt_rz_f32_u64 cvt_rz_f32_s8 cvt_rz_f32_s16 cvt_rz_f32_s32
-   //   cvt_rz_f32_s64 cvt_rz_f64_u8 cvt_rz_f64_u16 cvt_rz_f64_u32 cvt_rz_f64_u64 cvt_rz_f64_s8
-   //   cvt_rz_f64_s16 cvt_rz_f64_s32 cvt_rz_f64_s64 cvt_rz_sat_f32_u8 cvt_rz_sat_f32_u16
-   //   cvt_rz_sat_f32_u32 cvt_rz_sat_f32_u64 cvt_rz_sat_f32_s8 cvt_rz_sat_f32_s16
-   //   cvt_rz_sat_f32_s32 cvt_rz_sat_f32_s64 cvt_rz_sat_f64_u8 cvt_rz_sat_f64_u16
-   //   cvt_rz_sat_f64_u32 cvt_rz_sat_f64_u64 cvt_rz_sat_f64_s8 cvt_rz_sat_f64_s16
-   //   cvt_rz_sat_f64_s32 cvt_rz_sat_f64_s64 cvt_rz_ftz_f32_u8 cvt_rz_ftz_f32_u16
-   //   cvt_rz_ftz_f32_u32 cvt_rz_ftz_f32_u64 cvt_rz_ftz_f32_s8 cvt_rz_ftz_f32_s16
-   //   cvt_rz_ftz_f32_s32 cvt_rz_ftz_f32_s64 cvt_rz_ftz_sat_f32_u8 cvt_rz_ftz_sat_f32_u16
-   //   cvt_rz_ftz_sat_f32_u32 cvt_rz_ftz_sat_f32_u64 cvt_rz_ftz_sat_f32_s8 cvt_rz_ftz_sat_f32_s16
-   //   cvt_rz_ftz_sat_f32_s32 cvt_rz_ftz_sat_f32_s64 cvt_rm_f32_u8 cvt_rm_f32_u16 cvt_rm_f32_u32
-   //   cvt_rm_f32_u64 cvt_rm_f32_s8 cvt_rm_f32_s16 cvt_rm_f32_s32 cvt_rm_f32_s64 cvt_rm_f64_u8
-   //   cvt_rm_f64_u16 cvt_rm_f64_u32 cvt_rm_f64_u64 cvt_rm_f64_s8 cvt_rm_f64_s16 cvt_rm_f64_s32
-   //   cvt_rm_f64_s64 cvt_rm_sat_f32_u8 cvt_rm_sat_f32_u16 cvt_rm_sat_f32_u32 cvt_rm_sat_f32_u64
-   //   cvt_rm_sat_f32_s8 cvt_rm_sat_f32_s16 cvt_rm_sat_f32_s32 cvt_rm_sat_f32_s64
-   //   cvt_rm_sat_f64_u8 cvt_rm_sat_f64_u16 cvt_rm_sat_f64_u32 cvt_rm_sat_f64_u64
-   //   cvt_rm_sat_f64_s8 cvt_rm_sat_f64_s16 cvt_rm_sat_f64_s32 cvt_rm_sat_f64_s64
-   //   cvt_rm_ftz_f32_u8 cvt_rm_ftz_f32_u16 cvt_rm_ftz_f32_u32 cvt_rm_ftz_f32_u64
-   //   cvt_rm_ftz_f32_s8 cvt_rm_ftz_f32_s16 cvt_rm_ftz_f32_s32 cvt_rm_ftz_f32_s64
-   //   cvt_rm_ftz_sat_f32_u8 cvt_rm_ftz_sat_f32_u16 cvt_rm_ftz_sat_f32_u32 cvt_rm_ftz_sat_f32_u64
-   //   cvt_rm_ftz_sat_f32_s8 cvt_rm_ftz_sat_f32_s16 cvt_rm_ftz_sat_f32_s32 cvt_rm_ftz_sat_f32_s64
-   //   cvt_rp_f32_u8 cvt_rp_f32_u16 cvt_rp_f32_u32 cvt_rp_f32_u64 cvt_rp_f32_s8 cvt_rp_f32_s16
-   //   cvt_rp_f32_s32 cvt_rp_f32_s64 cvt_rp_f64_u8 cvt_rp_f64_u16 cvt_rp_f64_u32 cvt_rp_f64_u64
-   //   cvt_rp_f64_s8 cvt_rp_f64_s16 cvt_rp_f64_s32 cvt_rp_f64_s64 cvt_rp_sat_f32_u8
-   //   cvt_rp_sat_f32_u16 cvt_rp_sat_f32_u32 cvt_rp_sat_f32_u64 cvt_rp_sat_f32_s8
-   //   cvt_rp_sat_f32_s16 cvt_rp_sat_f32_s32 cvt_rp_sat_f32_s64 cvt_rp_sat_f64_u8
-   //   cvt_rp_sat_f64_u16 cvt_rp_sat_f64_u32 cvt_rp_sat_f64_u64 cvt_rp_sat_f64_s8
-   //   cvt_rp_sat_f64_s16 cvt_rp_sat_f64_s32 cvt_rp_sat_f64_s64 cvt_rp_ftz_f32_u8
-   //   cvt_rp_ftz_f32_u16 cvt_rp_ftz_f32_u32 cvt_rp_ftz_f32_u64 cvt_rp_ftz_f32_s8
-   //   cvt_rp_ftz_f32_s16 cvt_rp_ftz_f32_s32 cvt_rp_ftz_f32_s64 cvt_rp_ftz_sat_f32_u8
-   //   cvt_rp_ftz_sat_f32_u16 cvt_rp_ftz_sat_f32_u32 cvt_rp_ftz_sat_f32_u64 cvt_rp_ftz_sat_f32_s8
+   //   cvt_rz_f32_u16 cvt_rz_f32_u32 cvt_rz_f32_u64 cvt_rz_f32_s8 cvt_rz_f32_s16
+   //   cvt_rz_f32_s32 cvt_rz_f32_s64 cvt_rz_f64_u8 cvt_rz_f64_u16 cvt_rz_f64_u32
+   //   cvt_rz_f64_u64 cvt_rz_f64_s8 cvt_rz_f64_s16 cvt_rz_f64_s32 cvt_rz_f64_s64
+   //   cvt_rz_sat_f32_u8 cvt_rz_sat_f32_u16 cvt_rz_sat_f32_u32 cvt_rz_sat_f32_u64
+   //   cvt_rz_sat_f32_s8 cvt_rz_sat_f32_s16 cvt_rz_sat_f32_s32 cvt_rz_sat_f32_s64
+   //   cvt_rz_sat_f64_u8 cvt_rz_sat_f64_u16 cvt_rz_sat_f64_u32 cvt_rz_sat_f64_u64
+   //   cvt_rz_sat_f64_s8 cvt_rz_sat_f64_s16 cvt_rz_sat_f64_s32 cvt_rz_sat_f64_s64
+   //   cvt_rz_ftz_f32_u8 cvt_rz_ftz_f32_u16 cvt_rz_ftz_f32_u32 cvt_rz_ftz_f32_u64
+   //   cvt_rz_ftz_f32_s8 cvt_rz_ftz_f32_s16 cvt_rz_ftz_f32_s32 cvt_rz_ftz_f32_s64
+   //   cvt_rz_ftz_sat_f32_u8 cvt_rz_ftz_sat_f32_u16 cvt_rz_ftz_sat_f32_u32
+   //   cvt_rz_ftz_sat_f32_u64 cvt_rz_ftz_sat_f32_s8 cvt_rz_ftz_sat_f32_s16
+   //   cvt_rz_ftz_sat_f32_s32 cvt_rz_ftz_sat_f32_s64 cvt_rm_f32_u8 cvt_rm_f32_u16
+   //   cvt_rm_f32_u32 cvt_rm_f32_u64 cvt_rm_f32_s8 cvt_rm_f32_s16 cvt_rm_f32_s32
+   //   cvt_rm_f32_s64 cvt_rm_f64_u8 cvt_rm_f64_u16 cvt_rm_f64_u32 cvt_rm_f64_u64
+   //   cvt_rm_f64_s8 cvt_rm_f64_s16 cvt_rm_f64_s32 cvt_rm_f64_s64 cvt_rm_sat_f32_u8
+   //   cvt_rm_sat_f32_u16 cvt_rm_sat_f32_u32 cvt_rm_sat_f32_u64 cvt_rm_sat_f32_s8
+   //   cvt_rm_sat_f32_s16 cvt_rm_sat_f32_s32 cvt_rm_sat_f32_s64 cvt_rm_sat_f64_u8
+   //   cvt_rm_sat_f64_u16 cvt_rm_sat_f64_u32 cvt_rm_sat_f64_u64 cvt_rm_sat_f64_s8
+   //   cvt_rm_sat_f64_s16 cvt_rm_sat_f64_s32 cvt_rm_sat_f64_s64 cvt_rm_ftz_f32_u8
+   //   cvt_rm_ftz_f32_u16 cvt_rm_ftz_f32_u32 cvt_rm_ftz_f32_u64 cvt_rm_ftz_f32_s8
+   //   cvt_rm_ftz_f32_s16 cvt_rm_ftz_f32_s32 cvt_rm_ftz_f32_s64 cvt_rm_ftz_sat_f32_u8
+   //   cvt_rm_ftz_sat_f32_u16 cvt_rm_ftz_sat_f32_u32 cvt_rm_ftz_sat_f32_u64
+   //   cvt_rm_ftz_sat_f32_s8 cvt_rm_ftz_sat_f32_s16 cvt_rm_ftz_sat_f32_s32
+   //   cvt_rm_ftz_sat_f32_s64 cvt_rp_f32_u8 cvt_rp_f32_u16 cvt_rp_f32_u32 cvt_rp_f32_u64
+   //   cvt_rp_f32_s8 cvt_rp_f32_s16 cvt_rp_f32_s32 cvt_rp_f32_s64 cvt_rp_f64_u8
+   //   cvt_rp_f64_u16 cvt_rp_f64_u32 cvt_rp_f64_u64 cvt_rp_f64_s8 cvt_rp_f64_s16
+   //   cvt_rp_f64_s32 cvt_rp_f64_s64 cvt_rp_sat_f32_u8 cvt_rp_sat_f32_u16
+   //   cvt_rp_sat_f32_u32 cvt_rp_sat_f32_u64 cvt_rp_sat_f32_s8 cvt_rp_sat_f32_s16
+   //   cvt_rp_sat_f32_s32 cvt_rp_sat_f32_s64 cvt_rp_sat_f64_u8 cvt_rp_sat_f64_u16
+   //   cvt_rp_sat_f64_u32 cvt_rp_sat_f64_u64 cvt_rp_sat_f64_s8 cvt_rp_sat_f64_s16
+   //   cvt_rp_sat_f64_s32 cvt_rp_sat_f64_s64 cvt_rp_ftz_f32_u8 cvt_rp_ftz_f32_u16
+   //   cvt_rp_ftz_f32_u32 cvt_rp_ftz_f32_u64 cvt_rp_ftz_f32_s8 cvt_rp_ftz_f32_s16
+   //   cvt_rp_ftz_f32_s32 cvt_rp_ftz_f32_s64 cvt_rp_ftz_sat_f32_u8 cvt_rp_ftz_sat_f32_u16
+   //   cvt_rp_ftz_sat_f32_u32 cvt_rp_ftz_sat_f32_u64 cvt_rp_ftz_sat_f32_s8
    //   cvt_rp_ftz_sat_f32_s16 cvt_rp_ftz_sat_f32_s32 cvt_rp_ftz_sat_f32_s64
 
 .. raw:: html
@@ -167,17 +184,18 @@ Rounds a float to an integer, clamped to its range.
    //   cvt_rni_sat_s64_f16 cvt_rzi_u8_f16 cvt_rzi_u8_bf16 cvt_rzi_u16_f16 cvt_rzi_u16_bf16
    //   cvt_rzi_u32_f16 cvt_rzi_u32_bf16 cvt_rzi_u64_f16 cvt_rzi_u64_bf16 cvt_rzi_s8_f16
    //   cvt_rzi_s8_bf16 cvt_rzi_s16_f16 cvt_rzi_s16_bf16 cvt_rzi_s32_f16 cvt_rzi_s32_bf16
-   //   cvt_rzi_s64_f16 cvt_rzi_s64_bf16 cvt_rzi_sat_u8_f16 cvt_rzi_sat_u16_f16 cvt_rzi_sat_u32_f16
-   //   cvt_rzi_sat_u64_f16 cvt_rzi_sat_s8_f16 cvt_rzi_sat_s16_f16 cvt_rzi_sat_s32_f16
-   //   cvt_rzi_sat_s64_f16 cvt_rmi_u8_f16 cvt_rmi_u8_bf16 cvt_rmi_u16_f16 cvt_rmi_u16_bf16
-   //   cvt_rmi_u32_f16 cvt_rmi_u32_bf16 cvt_rmi_u64_f16 cvt_rmi_u64_bf16 cvt_rmi_s8_f16
-   //   cvt_rmi_s8_bf16 cvt_rmi_s16_f16 cvt_rmi_s16_bf16 cvt_rmi_s32_f16 cvt_rmi_s32_bf16
-   //   cvt_rmi_s64_f16 cvt_rmi_s64_bf16 cvt_rmi_sat_u8_f16 cvt_rmi_sat_u16_f16 cvt_rmi_sat_u32_f16
-   //   cvt_rmi_sat_u64_f16 cvt_rmi_sat_s8_f16 cvt_rmi_sat_s16_f16 cvt_rmi_sat_s32_f16
-   //   cvt_rmi_sat_s64_f16 cvt_rpi_u8_f16 cvt_rpi_u8_bf16 cvt_rpi_u16_f16 cvt_rpi_u16_bf16
-   //   cvt_rpi_u32_f16 cvt_rpi_u32_bf16 cvt_rpi_u64_f16 cvt_rpi_u64_bf16 cvt_rpi_s8_f16
-   //   cvt_rpi_s8_bf16 cvt_rpi_s16_f16 cvt_rpi_s16_bf16 cvt_rpi_s32_f16 cvt_rpi_s32_bf16
-   //   cvt_rpi_s64_f16 cvt_rpi_s64_bf16 cvt_rpi_sat_u8_f16 cvt_rpi_sat_u16_f16 cvt_rpi_sat_u32_f16
+   //   cvt_rzi_s64_f16 cvt_rzi_s64_bf16 cvt_rzi_sat_u8_f16 cvt_rzi_sat_u16_f16
+   //   cvt_rzi_sat_u32_f16 cvt_rzi_sat_u64_f16 cvt_rzi_sat_s8_f16 cvt_rzi_sat_s16_f16
+   //   cvt_rzi_sat_s32_f16 cvt_rzi_sat_s64_f16 cvt_rmi_u8_f16 cvt_rmi_u8_bf16
+   //   cvt_rmi_u16_f16 cvt_rmi_u16_bf16 cvt_rmi_u32_f16 cvt_rmi_u32_bf16 cvt_rmi_u64_f16
+   //   cvt_rmi_u64_bf16 cvt_rmi_s8_f16 cvt_rmi_s8_bf16 cvt_rmi_s16_f16 cvt_rmi_s16_bf16
+   //   cvt_rmi_s32_f16 cvt_rmi_s32_bf16 cvt_rmi_s64_f16 cvt_rmi_s64_bf16
+   //   cvt_rmi_sat_u8_f16 cvt_rmi_sat_u16_f16 cvt_rmi_sat_u32_f16 cvt_rmi_sat_u64_f16
+   //   cvt_rmi_sat_s8_f16 cvt_rmi_sat_s16_f16 cvt_rmi_sat_s32_f16 cvt_rmi_sat_s64_f16
+   //   cvt_rpi_u8_f16 cvt_rpi_u8_bf16 cvt_rpi_u16_f16 cvt_rpi_u16_bf16 cvt_rpi_u32_f16
+   //   cvt_rpi_u32_bf16 cvt_rpi_u64_f16 cvt_rpi_u64_bf16 cvt_rpi_s8_f16 cvt_rpi_s8_bf16
+   //   cvt_rpi_s16_f16 cvt_rpi_s16_bf16 cvt_rpi_s32_f16 cvt_rpi_s32_bf16 cvt_rpi_s64_f16
+   //   cvt_rpi_s64_bf16 cvt_rpi_sat_u8_f16 cvt_rpi_sat_u16_f16 cvt_rpi_sat_u32_f16
    //   cvt_rpi_sat_u64_f16 cvt_rpi_sat_s8_f16 cvt_rpi_sat_s16_f16 cvt_rpi_sat_s32_f16
    //   cvt_rpi_sat_s64_f16
 
@@ -190,44 +208,45 @@ Rounds a float to an integer, clamped to its range.
    //   cvt_rni_sat_s16_f64 cvt_rni_sat_s32_f32 cvt_rni_sat_s32_f64 cvt_rni_sat_s64_f32
    //   cvt_rni_sat_s64_f64 cvt_rni_ftz_u8_f32 cvt_rni_ftz_u16_f32 cvt_rni_ftz_u32_f32
    //   cvt_rni_ftz_u64_f32 cvt_rni_ftz_s8_f32 cvt_rni_ftz_s16_f32 cvt_rni_ftz_s32_f32
-   //   cvt_rni_ftz_s64_f32 cvt_rni_ftz_sat_u8_f32 cvt_rni_ftz_sat_u16_f32 cvt_rni_ftz_sat_u32_f32
-   //   cvt_rni_ftz_sat_u64_f32 cvt_rni_ftz_sat_s8_f32 cvt_rni_ftz_sat_s16_f32
-   //   cvt_rni_ftz_sat_s32_f32 cvt_rni_ftz_sat_s64_f32 cvt_rzi_u8_f32 cvt_rzi_u8_f64
-   //   cvt_rzi_u16_f32 cvt_rzi_u16_f64 cvt_rzi_u32_f32 cvt_rzi_u32_f64 cvt_rzi_u64_f32
-   //   cvt_rzi_u64_f64 cvt_rzi_s8_f32 cvt_rzi_s8_f64 cvt_rzi_s16_f32 cvt_rzi_s16_f64
-   //   cvt_rzi_s32_f32 cvt_rzi_s32_f64 cvt_rzi_s64_f32 cvt_rzi_s64_f64 cvt_rzi_sat_u8_f32
-   //   cvt_rzi_sat_u8_f64 cvt_rzi_sat_u16_f32 cvt_rzi_sat_u16_f64 cvt_rzi_sat_u32_f32
-   //   cvt_rzi_sat_u32_f64 cvt_rzi_sat_u64_f32 cvt_rzi_sat_u64_f64 cvt_rzi_sat_s8_f32
-   //   cvt_rzi_sat_s8_f64 cvt_rzi_sat_s16_f32 cvt_rzi_sat_s16_f64 cvt_rzi_sat_s32_f32
-   //   cvt_rzi_sat_s32_f64 cvt_rzi_sat_s64_f32 cvt_rzi_sat_s64_f64 cvt_rzi_ftz_u8_f32
-   //   cvt_rzi_ftz_u16_f32 cvt_rzi_ftz_u32_f32 cvt_rzi_ftz_u64_f32 cvt_rzi_ftz_s8_f32
-   //   cvt_rzi_ftz_s16_f32 cvt_rzi_ftz_s32_f32 cvt_rzi_ftz_s64_f32 cvt_rzi_ftz_sat_u8_f32
-   //   cvt_rzi_ftz_sat_u16_f32 cvt_rzi_ftz_sat_u32_f32 cvt_rzi_ftz_sat_u64_f32
-   //   cvt_rzi_ftz_sat_s8_f32 cvt_rzi_ftz_sat_s16_f32 cvt_rzi_ftz_sat_s32_f32
-   //   cvt_rzi_ftz_sat_s64_f32 cvt_rmi_u8_f32 cvt_rmi_u8_f64 cvt_rmi_u16_f32 cvt_rmi_u16_f64
-   //   cvt_rmi_u32_f32 cvt_rmi_u32_f64 cvt_rmi_u64_f32 cvt_rmi_u64_f64 cvt_rmi_s8_f32
-   //   cvt_rmi_s8_f64 cvt_rmi_s16_f32 cvt_rmi_s16_f64 cvt_rmi_s32_f32 cvt_rmi_s32_f64
-   //   cvt_rmi_s64_f32 cvt_rmi_s64_f64 cvt_rmi_sat_u8_f32 cvt_rmi_sat_u8_f64 cvt_rmi_sat_u16_f32
+   //   cvt_rni_ftz_s64_f32 cvt_rni_ftz_sat_u8_f32 cvt_rni_ftz_sat_u16_f32
+   //   cvt_rni_ftz_sat_u32_f32 cvt_rni_ftz_sat_u64_f32 cvt_rni_ftz_sat_s8_f32
+   //   cvt_rni_ftz_sat_s16_f32 cvt_rni_ftz_sat_s32_f32 cvt_rni_ftz_sat_s64_f32
+   //   cvt_rzi_u8_f32 cvt_rzi_u8_f64 cvt_rzi_u16_f32 cvt_rzi_u16_f64 cvt_rzi_u32_f32
+   //   cvt_rzi_u32_f64 cvt_rzi_u64_f32 cvt_rzi_u64_f64 cvt_rzi_s8_f32 cvt_rzi_s8_f64
+   //   cvt_rzi_s16_f32 cvt_rzi_s16_f64 cvt_rzi_s32_f32 cvt_rzi_s32_f64 cvt_rzi_s64_f32
+   //   cvt_rzi_s64_f64 cvt_rzi_sat_u8_f32 cvt_rzi_sat_u8_f64 cvt_rzi_sat_u16_f32
+   //   cvt_rzi_sat_u16_f64 cvt_rzi_sat_u32_f32 cvt_rzi_sat_u32_f64 cvt_rzi_sat_u64_f32
+   //   cvt_rzi_sat_u64_f64 cvt_rzi_sat_s8_f32 cvt_rzi_sat_s8_f64 cvt_rzi_sat_s16_f32
+   //   cvt_rzi_sat_s16_f64 cvt_rzi_sat_s32_f32 cvt_rzi_sat_s32_f64 cvt_rzi_sat_s64_f32
+   //   cvt_rzi_sat_s64_f64 cvt_rzi_ftz_u8_f32 cvt_rzi_ftz_u16_f32 cvt_rzi_ftz_u32_f32
+   //   cvt_rzi_ftz_u64_f32 cvt_rzi_ftz_s8_f32 cvt_rzi_ftz_s16_f32 cvt_rzi_ftz_s32_f32
+   //   cvt_rzi_ftz_s64_f32 cvt_rzi_ftz_sat_u8_f32 cvt_rzi_ftz_sat_u16_f32
+   //   cvt_rzi_ftz_sat_u32_f32 cvt_rzi_ftz_sat_u64_f32 cvt_rzi_ftz_sat_s8_f32
+   //   cvt_rzi_ftz_sat_s16_f32 cvt_rzi_ftz_sat_s32_f32 cvt_rzi_ftz_sat_s64_f32
+   //   cvt_rmi_u8_f32 cvt_rmi_u8_f64 cvt_rmi_u16_f32 cvt_rmi_u16_f64 cvt_rmi_u32_f32
+   //   cvt_rmi_u32_f64 cvt_rmi_u64_f32 cvt_rmi_u64_f64 cvt_rmi_s8_f32 cvt_rmi_s8_f64
+   //   cvt_rmi_s16_f32 cvt_rmi_s16_f64 cvt_rmi_s32_f32 cvt_rmi_s32_f64 cvt_rmi_s64_f32
+   //   cvt_rmi_s64_f64 cvt_rmi_sat_u8_f32 cvt_rmi_sat_u8_f64 cvt_rmi_sat_u16_f32
    //   cvt_rmi_sat_u16_f64 cvt_rmi_sat_u32_f32 cvt_rmi_sat_u32_f64 cvt_rmi_sat_u64_f32
    //   cvt_rmi_sat_u64_f64 cvt_rmi_sat_s8_f32 cvt_rmi_sat_s8_f64 cvt_rmi_sat_s16_f32
    //   cvt_rmi_sat_s16_f64 cvt_rmi_sat_s32_f32 cvt_rmi_sat_s32_f64 cvt_rmi_sat_s64_f32
    //   cvt_rmi_sat_s64_f64 cvt_rmi_ftz_u8_f32 cvt_rmi_ftz_u16_f32 cvt_rmi_ftz_u32_f32
    //   cvt_rmi_ftz_u64_f32 cvt_rmi_ftz_s8_f32 cvt_rmi_ftz_s16_f32 cvt_rmi_ftz_s32_f32
-   //   cvt_rmi_ftz_s64_f32 cvt_rmi_ftz_sat_u8_f32 cvt_rmi_ftz_sat_u16_f32 cvt_rmi_ftz_sat_u32_f32
-   //   cvt_rmi_ftz_sat_u64_f32 cvt_rmi_ftz_sat_s8_f32 cvt_rmi_ftz_sat_s16_f32
-   //   cvt_rmi_ftz_sat_s32_f32 cvt_rmi_ftz_sat_s64_f32 cvt_rpi_u8_f32 cvt_rpi_u8_f64
-   //   cvt_rpi_u16_f32 cvt_rpi_u16_f64 cvt_rpi_u32_f32 cvt_rpi_u32_f64 cvt_rpi_u64_f32
-   //   cvt_rpi_u64_f64 cvt_rpi_s8_f32 cvt_rpi_s8_f64 cvt_rpi_s16_f32 cvt_rpi_s16_f64
-   //   cvt_rpi_s32_f32 cvt_rpi_s32_f64 cvt_rpi_s64_f32 cvt_rpi_s64_f64 cvt_rpi_sat_u8_f32
-   //   cvt_rpi_sat_u8_f64 cvt_rpi_sat_u16_f32 cvt_rpi_sat_u16_f64 cvt_rpi_sat_u32_f32
-   //   cvt_rpi_sat_u32_f64 cvt_rpi_sat_u64_f32 cvt_rpi_sat_u64_f64 cvt_rpi_sat_s8_f32
-   //   cvt_rpi_sat_s8_f64 cvt_rpi_sat_s16_f32 cvt_rpi_sat_s16_f64 cvt_rpi_sat_s32_f32
-   //   cvt_rpi_sat_s32_f64 cvt_rpi_sat_s64_f32 cvt_rpi_sat_s64_f64 cvt_rpi_ftz_u8_f32
-   //   cvt_rpi_ftz_u16_f32 cvt_rpi_ftz_u32_f32 cvt_rpi_ftz_u64_f32 cvt_rpi_ftz_s8_f32
-   //   cvt_rpi_ftz_s16_f32 cvt_rpi_ftz_s32_f32 cvt_rpi_ftz_s64_f32 cvt_rpi_ftz_sat_u8_f32
-   //   cvt_rpi_ftz_sat_u16_f32 cvt_rpi_ftz_sat_u32_f32 cvt_rpi_ftz_sat_u64_f32
-   //   cvt_rpi_ftz_sat_s8_f32 cvt_rpi_ftz_sat_s16_f32 cvt_rpi_ftz_sat_s32_f32
-   //   cvt_rpi_ftz_sat_s64_f32
+   //   cvt_rmi_ftz_s64_f32 cvt_rmi_ftz_sat_u8_f32 cvt_rmi_ftz_sat_u16_f32
+   //   cvt_rmi_ftz_sat_u32_f32 cvt_rmi_ftz_sat_u64_f32 cvt_rmi_ftz_sat_s8_f32
+   //   cvt_rmi_ftz_sat_s16_f32 cvt_rmi_ftz_sat_s32_f32 cvt_rmi_ftz_sat_s64_f32
+   //   cvt_rpi_u8_f32 cvt_rpi_u8_f64 cvt_rpi_u16_f32 cvt_rpi_u16_f64 cvt_rpi_u32_f32
+   //   cvt_rpi_u32_f64 cvt_rpi_u64_f32 cvt_rpi_u64_f64 cvt_rpi_s8_f32 cvt_rpi_s8_f64
+   //   cvt_rpi_s16_f32 cvt_rpi_s16_f64 cvt_rpi_s32_f32 cvt_rpi_s32_f64 cvt_rpi_s64_f32
+   //   cvt_rpi_s64_f64 cvt_rpi_sat_u8_f32 cvt_rpi_sat_u8_f64 cvt_rpi_sat_u16_f32
+   //   cvt_rpi_sat_u16_f64 cvt_rpi_sat_u32_f32 cvt_rpi_sat_u32_f64 cvt_rpi_sat_u64_f32
+   //   cvt_rpi_sat_u64_f64 cvt_rpi_sat_s8_f32 cvt_rpi_sat_s8_f64 cvt_rpi_sat_s16_f32
+   //   cvt_rpi_sat_s16_f64 cvt_rpi_sat_s32_f32 cvt_rpi_sat_s32_f64 cvt_rpi_sat_s64_f32
+   //   cvt_rpi_sat_s64_f64 cvt_rpi_ftz_u8_f32 cvt_rpi_ftz_u16_f32 cvt_rpi_ftz_u32_f32
+   //   cvt_rpi_ftz_u64_f32 cvt_rpi_ftz_s8_f32 cvt_rpi_ftz_s16_f32 cvt_rpi_ftz_s32_f32
+   //   cvt_rpi_ftz_s64_f32 cvt_rpi_ftz_sat_u8_f32 cvt_rpi_ftz_sat_u16_f32
+   //   cvt_rpi_ftz_sat_u32_f32 cvt_rpi_ftz_sat_u64_f32 cvt_rpi_ftz_sat_s8_f32
+   //   cvt_rpi_ftz_sat_s16_f32 cvt_rpi_ftz_sat_s32_f32 cvt_rpi_ftz_sat_s64_f32
 
 .. raw:: html
 
@@ -254,16 +273,30 @@ Rounds a float to a whole number, flushes it or clamps it.
 
    AType cvt_f16_f16(AType a);
    float cvt_f32_f32(float a);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (45 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_f16_f16: cvt_bf16_bf16 cvt_sat_f16_f16 cvt_rni_f16_f16 cvt_rni_bf16_bf16
-   //   cvt_rni_sat_f16_f16 cvt_rzi_f16_f16 cvt_rzi_bf16_bf16 cvt_rzi_sat_f16_f16 cvt_rmi_f16_f16
-   //   cvt_rmi_bf16_bf16 cvt_rmi_sat_f16_f16 cvt_rpi_f16_f16 cvt_rpi_bf16_bf16 cvt_rpi_sat_f16_f16
+   //   cvt_rni_sat_f16_f16 cvt_rzi_f16_f16 cvt_rzi_bf16_bf16 cvt_rzi_sat_f16_f16
+   //   cvt_rmi_f16_f16 cvt_rmi_bf16_bf16 cvt_rmi_sat_f16_f16 cvt_rpi_f16_f16
+   //   cvt_rpi_bf16_bf16 cvt_rpi_sat_f16_f16
+
    // Like cvt_f32_f32: cvt_f64_f64 cvt_sat_f32_f32 cvt_sat_f64_f64 cvt_ftz_f32_f32
-   //   cvt_ftz_sat_f32_f32 cvt_rni_f32_f32 cvt_rni_f64_f64 cvt_rni_sat_f32_f32 cvt_rni_sat_f64_f64
-   //   cvt_rni_ftz_f32_f32 cvt_rni_ftz_sat_f32_f32 cvt_rzi_f32_f32 cvt_rzi_f64_f64
-   //   cvt_rzi_sat_f32_f32 cvt_rzi_sat_f64_f64 cvt_rzi_ftz_f32_f32 cvt_rzi_ftz_sat_f32_f32
-   //   cvt_rmi_f32_f32 cvt_rmi_f64_f64 cvt_rmi_sat_f32_f32 cvt_rmi_sat_f64_f64 cvt_rmi_ftz_f32_f32
-   //   cvt_rmi_ftz_sat_f32_f32 cvt_rpi_f32_f32 cvt_rpi_f64_f64 cvt_rpi_sat_f32_f32
-   //   cvt_rpi_sat_f64_f64 cvt_rpi_ftz_f32_f32 cvt_rpi_ftz_sat_f32_f32
+   //   cvt_ftz_sat_f32_f32 cvt_rni_f32_f32 cvt_rni_f64_f64 cvt_rni_sat_f32_f32
+   //   cvt_rni_sat_f64_f64 cvt_rni_ftz_f32_f32 cvt_rni_ftz_sat_f32_f32 cvt_rzi_f32_f32
+   //   cvt_rzi_f64_f64 cvt_rzi_sat_f32_f32 cvt_rzi_sat_f64_f64 cvt_rzi_ftz_f32_f32
+   //   cvt_rzi_ftz_sat_f32_f32 cvt_rmi_f32_f32 cvt_rmi_f64_f64 cvt_rmi_sat_f32_f32
+   //   cvt_rmi_sat_f64_f64 cvt_rmi_ftz_f32_f32 cvt_rmi_ftz_sat_f32_f32 cvt_rpi_f32_f32
+   //   cvt_rpi_f64_f64 cvt_rpi_sat_f32_f32 cvt_rpi_sat_f64_f64 cvt_rpi_ftz_f32_f32
+   //   cvt_rpi_ftz_sat_f32_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 
@@ -303,8 +336,8 @@ Converts between float types.
    // Like cvt_f16_bf16: cvt_bf16_f16 cvt_rn_f16_bf16 cvt_rn_bf16_f16 cvt_rz_f16_bf16
    //   cvt_rz_bf16_f16 cvt_rm_f16_bf16 cvt_rm_bf16_f16 cvt_rp_f16_bf16 cvt_rp_bf16_f16
 
-   // Like cvt_f32_f16: cvt_f32_bf16 cvt_f64_f16 cvt_f64_bf16 cvt_sat_f32_f16 cvt_sat_f64_f16
-   //   cvt_ftz_f32_f16 cvt_ftz_f32_bf16 cvt_ftz_sat_f32_f16
+   // Like cvt_f32_f16: cvt_f32_bf16 cvt_f64_f16 cvt_f64_bf16 cvt_sat_f32_f16
+   //   cvt_sat_f64_f16 cvt_ftz_f32_f16 cvt_ftz_f32_bf16 cvt_ftz_sat_f32_f16
 
    // Like cvt_f64_f32: cvt_sat_f64_f32 cvt_ftz_f64_f32 cvt_ftz_sat_f64_f32 cvt_rn_f32_f64
    //   cvt_rn_sat_f32_f64 cvt_rn_ftz_f32_f64 cvt_rn_ftz_sat_f32_f64 cvt_rz_f32_f64
@@ -312,13 +345,14 @@ Converts between float types.
    //   cvt_rm_sat_f32_f64 cvt_rm_ftz_f32_f64 cvt_rm_ftz_sat_f32_f64 cvt_rp_f32_f64
    //   cvt_rp_sat_f32_f64 cvt_rp_ftz_f32_f64 cvt_rp_ftz_sat_f32_f64
 
-   // Like cvt_rn_f16_f32: cvt_rn_f16_f64 cvt_rn_bf16_f32 cvt_rn_bf16_f64 cvt_rn_sat_f16_f32
-   //   cvt_rn_sat_f16_f64 cvt_rn_ftz_f16_f32 cvt_rn_ftz_bf16_f32 cvt_rn_ftz_sat_f16_f32
-   //   cvt_rz_f16_f32 cvt_rz_f16_f64 cvt_rz_bf16_f32 cvt_rz_bf16_f64 cvt_rz_sat_f16_f32
-   //   cvt_rz_sat_f16_f64 cvt_rz_ftz_f16_f32 cvt_rz_ftz_bf16_f32 cvt_rz_ftz_sat_f16_f32
-   //   cvt_rm_f16_f32 cvt_rm_f16_f64 cvt_rm_bf16_f32 cvt_rm_bf16_f64 cvt_rm_sat_f16_f32
-   //   cvt_rm_sat_f16_f64 cvt_rm_ftz_f16_f32 cvt_rm_ftz_bf16_f32 cvt_rm_ftz_sat_f16_f32
-   //   cvt_rp_f16_f32 cvt_rp_f16_f64 cvt_rp_bf16_f32 cvt_rp_bf16_f64 cvt_rp_sat_f16_f32
+   // Like cvt_rn_f16_f32: cvt_rn_f16_f64 cvt_rn_bf16_f32 cvt_rn_bf16_f64
+   //   cvt_rn_sat_f16_f32 cvt_rn_sat_f16_f64 cvt_rn_ftz_f16_f32 cvt_rn_ftz_bf16_f32
+   //   cvt_rn_ftz_sat_f16_f32 cvt_rz_f16_f32 cvt_rz_f16_f64 cvt_rz_bf16_f32
+   //   cvt_rz_bf16_f64 cvt_rz_sat_f16_f32 cvt_rz_sat_f16_f64 cvt_rz_ftz_f16_f32
+   //   cvt_rz_ftz_bf16_f32 cvt_rz_ftz_sat_f16_f32 cvt_rm_f16_f32 cvt_rm_f16_f64
+   //   cvt_rm_bf16_f32 cvt_rm_bf16_f64 cvt_rm_sat_f16_f32 cvt_rm_sat_f16_f64
+   //   cvt_rm_ftz_f16_f32 cvt_rm_ftz_bf16_f32 cvt_rm_ftz_sat_f16_f32 cvt_rp_f16_f32
+   //   cvt_rp_f16_f64 cvt_rp_bf16_f32 cvt_rp_bf16_f64 cvt_rp_sat_f16_f32
    //   cvt_rp_sat_f16_f64 cvt_rp_ftz_f16_f32 cvt_rp_ftz_bf16_f32 cvt_rp_ftz_sat_f16_f32
 
 .. raw:: html
@@ -348,16 +382,27 @@ Narrows a float to 16 bits and clamps it.
    template <class Result = uint16_t>
    Result cvt_rn_pzo_f16_f32(float a);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (28 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rn_pzo_f16_f32: cvt_rn_pzo_bf16_f32 cvt_rn_satfinite_f16_f32
-   //   cvt_rn_satfinite_bf16_f32 cvt_rn_satfinite_pzo_f16_f32 cvt_rn_satfinite_pzo_bf16_f32
-   //   cvt_rn_relu_f16_f32 cvt_rn_relu_bf16_f32 cvt_rn_relu_pzo_f16_f32 cvt_rn_relu_pzo_bf16_f32
-   //   cvt_rn_relu_satfinite_f16_f32 cvt_rn_relu_satfinite_bf16_f32
-   //   cvt_rn_relu_satfinite_pzo_f16_f32 cvt_rn_relu_satfinite_pzo_bf16_f32 cvt_rz_pzo_f16_f32
-   //   cvt_rz_pzo_bf16_f32 cvt_rz_satfinite_f16_f32 cvt_rz_satfinite_bf16_f32
-   //   cvt_rz_satfinite_pzo_f16_f32 cvt_rz_satfinite_pzo_bf16_f32 cvt_rz_relu_f16_f32
-   //   cvt_rz_relu_bf16_f32 cvt_rz_relu_pzo_f16_f32 cvt_rz_relu_pzo_bf16_f32
-   //   cvt_rz_relu_satfinite_f16_f32 cvt_rz_relu_satfinite_bf16_f32
-   //   cvt_rz_relu_satfinite_pzo_f16_f32 cvt_rz_relu_satfinite_pzo_bf16_f32
+   //   cvt_rn_satfinite_bf16_f32 cvt_rn_satfinite_pzo_f16_f32
+   //   cvt_rn_satfinite_pzo_bf16_f32 cvt_rn_relu_f16_f32 cvt_rn_relu_bf16_f32
+   //   cvt_rn_relu_pzo_f16_f32 cvt_rn_relu_pzo_bf16_f32 cvt_rn_relu_satfinite_f16_f32
+   //   cvt_rn_relu_satfinite_bf16_f32 cvt_rn_relu_satfinite_pzo_f16_f32
+   //   cvt_rn_relu_satfinite_pzo_bf16_f32 cvt_rz_pzo_f16_f32 cvt_rz_pzo_bf16_f32
+   //   cvt_rz_satfinite_f16_f32 cvt_rz_satfinite_bf16_f32 cvt_rz_satfinite_pzo_f16_f32
+   //   cvt_rz_satfinite_pzo_bf16_f32 cvt_rz_relu_f16_f32 cvt_rz_relu_bf16_f32
+   //   cvt_rz_relu_pzo_f16_f32 cvt_rz_relu_pzo_bf16_f32 cvt_rz_relu_satfinite_f16_f32
+   //   cvt_rz_relu_satfinite_bf16_f32 cvt_rz_relu_satfinite_pzo_f16_f32
+   //   cvt_rz_relu_satfinite_pzo_bf16_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0, sm_70 or later with PTX 8.1.
 
@@ -378,17 +423,29 @@ Narrows two floats to a pair of 16-bit floats.
    template <class Result = uint32_t>
    Result cvt_rn_f16x2_f32(float hi, float lo);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (32 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rn_f16x2_f32: cvt_rn_bf16x2_f32 cvt_rn_pzo_f16x2_f32 cvt_rn_pzo_bf16x2_f32
-   //   cvt_rn_satfinite_f16x2_f32 cvt_rn_satfinite_bf16x2_f32 cvt_rn_satfinite_pzo_f16x2_f32
-   //   cvt_rn_satfinite_pzo_bf16x2_f32 cvt_rn_relu_f16x2_f32 cvt_rn_relu_bf16x2_f32
-   //   cvt_rn_relu_pzo_f16x2_f32 cvt_rn_relu_pzo_bf16x2_f32 cvt_rn_relu_satfinite_f16x2_f32
+   //   cvt_rn_satfinite_f16x2_f32 cvt_rn_satfinite_bf16x2_f32
+   //   cvt_rn_satfinite_pzo_f16x2_f32 cvt_rn_satfinite_pzo_bf16x2_f32
+   //   cvt_rn_relu_f16x2_f32 cvt_rn_relu_bf16x2_f32 cvt_rn_relu_pzo_f16x2_f32
+   //   cvt_rn_relu_pzo_bf16x2_f32 cvt_rn_relu_satfinite_f16x2_f32
    //   cvt_rn_relu_satfinite_bf16x2_f32 cvt_rn_relu_satfinite_pzo_f16x2_f32
    //   cvt_rn_relu_satfinite_pzo_bf16x2_f32 cvt_rz_f16x2_f32 cvt_rz_bf16x2_f32
    //   cvt_rz_pzo_f16x2_f32 cvt_rz_pzo_bf16x2_f32 cvt_rz_satfinite_f16x2_f32
-   //   cvt_rz_satfinite_bf16x2_f32 cvt_rz_satfinite_pzo_f16x2_f32 cvt_rz_satfinite_pzo_bf16x2_f32
-   //   cvt_rz_relu_f16x2_f32 cvt_rz_relu_bf16x2_f32 cvt_rz_relu_pzo_f16x2_f32
-   //   cvt_rz_relu_pzo_bf16x2_f32 cvt_rz_relu_satfinite_f16x2_f32 cvt_rz_relu_satfinite_bf16x2_f32
+   //   cvt_rz_satfinite_bf16x2_f32 cvt_rz_satfinite_pzo_f16x2_f32
+   //   cvt_rz_satfinite_pzo_bf16x2_f32 cvt_rz_relu_f16x2_f32 cvt_rz_relu_bf16x2_f32
+   //   cvt_rz_relu_pzo_f16x2_f32 cvt_rz_relu_pzo_bf16x2_f32
+   //   cvt_rz_relu_satfinite_f16x2_f32 cvt_rz_relu_satfinite_bf16x2_f32
    //   cvt_rz_relu_satfinite_pzo_f16x2_f32 cvt_rz_relu_satfinite_pzo_bf16x2_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -411,12 +468,23 @@ Rounds a float to the 10 fraction bits of tf32.
    template <class Result = uint32_t>
    Result cvt_rna_tf32_f32(float a);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (18 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rna_tf32_f32: cvt_rna_satfinite_tf32_f32 cvt_rn_tf32_f32 cvt_rn_pzo_tf32_f32
    //   cvt_rn_relu_tf32_f32 cvt_rn_relu_pzo_tf32_f32 cvt_rn_satfinite_tf32_f32
    //   cvt_rn_satfinite_pzo_tf32_f32 cvt_rn_satfinite_relu_tf32_f32
-   //   cvt_rn_satfinite_relu_pzo_tf32_f32 cvt_rz_tf32_f32 cvt_rz_pzo_tf32_f32 cvt_rz_relu_tf32_f32
-   //   cvt_rz_relu_pzo_tf32_f32 cvt_rz_satfinite_tf32_f32 cvt_rz_satfinite_pzo_tf32_f32
-   //   cvt_rz_satfinite_relu_tf32_f32 cvt_rz_satfinite_relu_pzo_tf32_f32
+   //   cvt_rn_satfinite_relu_pzo_tf32_f32 cvt_rz_tf32_f32 cvt_rz_pzo_tf32_f32
+   //   cvt_rz_relu_tf32_f32 cvt_rz_relu_pzo_tf32_f32 cvt_rz_satfinite_tf32_f32
+   //   cvt_rz_satfinite_pzo_tf32_f32 cvt_rz_satfinite_relu_tf32_f32
+   //   cvt_rz_satfinite_relu_pzo_tf32_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -449,17 +517,18 @@ Narrows two floats to 8, 6 or 4 bits each.
 
 .. code-block:: text
 
-   // Like cvt_rn_satfinite_e4m3x2_f32: cvt_rn_satfinite_e5m2x2_f32 cvt_rn_satfinite_e2m3x2_f32
-   //   cvt_rn_satfinite_e3m2x2_f32 cvt_rn_satfinite_e2m1x2_f32 cvt_rn_satfinite_pzo_e4m3x2_f32
-   //   cvt_rn_satfinite_pzo_e5m2x2_f32 cvt_rn_satfinite_pzo_e2m3x2_f32
-   //   cvt_rn_satfinite_pzo_e3m2x2_f32 cvt_rn_satfinite_pzo_e2m1x2_f32
-   //   cvt_rn_satfinite_relu_e4m3x2_f32 cvt_rn_satfinite_relu_e5m2x2_f32
-   //   cvt_rn_satfinite_relu_e2m3x2_f32 cvt_rn_satfinite_relu_e3m2x2_f32
-   //   cvt_rn_satfinite_relu_e2m1x2_f32 cvt_rn_satfinite_relu_pzo_e4m3x2_f32
-   //   cvt_rn_satfinite_relu_pzo_e5m2x2_f32 cvt_rn_satfinite_relu_pzo_e2m3x2_f32
-   //   cvt_rn_satfinite_relu_pzo_e3m2x2_f32 cvt_rn_satfinite_relu_pzo_e2m1x2_f32
-   //   cvt_rz_satfinite_e4m3x2_f32 cvt_rz_satfinite_e5m2x2_f32 cvt_rz_satfinite_e2m3x2_f32
-   //   cvt_rz_satfinite_e3m2x2_f32 cvt_rz_satfinite_e2m1x2_f32 cvt_rz_satfinite_pzo_e4m3x2_f32
+   // Like cvt_rn_satfinite_e4m3x2_f32: cvt_rn_satfinite_e5m2x2_f32
+   //   cvt_rn_satfinite_e2m3x2_f32 cvt_rn_satfinite_e3m2x2_f32 cvt_rn_satfinite_e2m1x2_f32
+   //   cvt_rn_satfinite_pzo_e4m3x2_f32 cvt_rn_satfinite_pzo_e5m2x2_f32
+   //   cvt_rn_satfinite_pzo_e2m3x2_f32 cvt_rn_satfinite_pzo_e3m2x2_f32
+   //   cvt_rn_satfinite_pzo_e2m1x2_f32 cvt_rn_satfinite_relu_e4m3x2_f32
+   //   cvt_rn_satfinite_relu_e5m2x2_f32 cvt_rn_satfinite_relu_e2m3x2_f32
+   //   cvt_rn_satfinite_relu_e3m2x2_f32 cvt_rn_satfinite_relu_e2m1x2_f32
+   //   cvt_rn_satfinite_relu_pzo_e4m3x2_f32 cvt_rn_satfinite_relu_pzo_e5m2x2_f32
+   //   cvt_rn_satfinite_relu_pzo_e2m3x2_f32 cvt_rn_satfinite_relu_pzo_e3m2x2_f32
+   //   cvt_rn_satfinite_relu_pzo_e2m1x2_f32 cvt_rz_satfinite_e4m3x2_f32
+   //   cvt_rz_satfinite_e5m2x2_f32 cvt_rz_satfinite_e2m3x2_f32 cvt_rz_satfinite_e3m2x2_f32
+   //   cvt_rz_satfinite_e2m1x2_f32 cvt_rz_satfinite_pzo_e4m3x2_f32
    //   cvt_rz_satfinite_pzo_e5m2x2_f32 cvt_rz_satfinite_pzo_e2m3x2_f32
    //   cvt_rz_satfinite_pzo_e3m2x2_f32 cvt_rz_satfinite_pzo_e2m1x2_f32
    //   cvt_rz_satfinite_relu_e4m3x2_f32 cvt_rz_satfinite_relu_e5m2x2_f32
@@ -468,9 +537,12 @@ Narrows two floats to 8, 6 or 4 bits each.
    //   cvt_rz_satfinite_relu_pzo_e5m2x2_f32 cvt_rz_satfinite_relu_pzo_e2m3x2_f32
    //   cvt_rz_satfinite_relu_pzo_e3m2x2_f32 cvt_rz_satfinite_relu_pzo_e2m1x2_f32
 
-   // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32: cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32
-   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32 cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32
-   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32 cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
+   // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32:
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
    //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32
    //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32
    //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32
@@ -485,9 +557,12 @@ Narrows two floats to 8, 6 or 4 bits each.
    //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32
    //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32
    //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32
-   //   cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32 cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32
-   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32 cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32
-   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32 cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
    //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32
    //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32
    //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32
@@ -536,8 +611,9 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 .. code-block:: text
 
    // Like cvt_rn_satfinite_e4m3x2_f16x2: cvt_rn_satfinite_e4m3x2_bf16x2
-   //   cvt_rn_satfinite_e5m2x2_f16x2 cvt_rn_satfinite_e5m2x2_bf16x2 cvt_rn_satfinite_e2m3x2_f16x2
-   //   cvt_rn_satfinite_e2m3x2_bf16x2 cvt_rn_satfinite_e3m2x2_f16x2 cvt_rn_satfinite_e3m2x2_bf16x2
+   //   cvt_rn_satfinite_e5m2x2_f16x2 cvt_rn_satfinite_e5m2x2_bf16x2
+   //   cvt_rn_satfinite_e2m3x2_f16x2 cvt_rn_satfinite_e2m3x2_bf16x2
+   //   cvt_rn_satfinite_e3m2x2_f16x2 cvt_rn_satfinite_e3m2x2_bf16x2
    //   cvt_rn_satfinite_e2m1x2_f16x2 cvt_rn_satfinite_e2m1x2_bf16x2
    //   cvt_rn_satfinite_pzo_e4m3x2_f16x2 cvt_rn_satfinite_pzo_e4m3x2_bf16x2
    //   cvt_rn_satfinite_pzo_e5m2x2_f16x2 cvt_rn_satfinite_pzo_e5m2x2_bf16x2
@@ -554,25 +630,26 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
    //   cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2 cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2
    //   cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2 cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2
    //   cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2 cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2
-   //   cvt_rz_satfinite_e4m3x2_f16x2 cvt_rz_satfinite_e4m3x2_bf16x2 cvt_rz_satfinite_e5m2x2_f16x2
-   //   cvt_rz_satfinite_e5m2x2_bf16x2 cvt_rz_satfinite_e2m3x2_f16x2 cvt_rz_satfinite_e2m3x2_bf16x2
-   //   cvt_rz_satfinite_e3m2x2_f16x2 cvt_rz_satfinite_e3m2x2_bf16x2 cvt_rz_satfinite_e2m1x2_f16x2
-   //   cvt_rz_satfinite_e2m1x2_bf16x2 cvt_rz_satfinite_pzo_e4m3x2_f16x2
-   //   cvt_rz_satfinite_pzo_e4m3x2_bf16x2 cvt_rz_satfinite_pzo_e5m2x2_f16x2
-   //   cvt_rz_satfinite_pzo_e5m2x2_bf16x2 cvt_rz_satfinite_pzo_e2m3x2_f16x2
-   //   cvt_rz_satfinite_pzo_e2m3x2_bf16x2 cvt_rz_satfinite_pzo_e3m2x2_f16x2
-   //   cvt_rz_satfinite_pzo_e3m2x2_bf16x2 cvt_rz_satfinite_pzo_e2m1x2_f16x2
-   //   cvt_rz_satfinite_pzo_e2m1x2_bf16x2 cvt_rz_satfinite_relu_e4m3x2_f16x2
-   //   cvt_rz_satfinite_relu_e4m3x2_bf16x2 cvt_rz_satfinite_relu_e5m2x2_f16x2
-   //   cvt_rz_satfinite_relu_e5m2x2_bf16x2 cvt_rz_satfinite_relu_e2m3x2_f16x2
-   //   cvt_rz_satfinite_relu_e2m3x2_bf16x2 cvt_rz_satfinite_relu_e3m2x2_f16x2
-   //   cvt_rz_satfinite_relu_e3m2x2_bf16x2 cvt_rz_satfinite_relu_e2m1x2_f16x2
-   //   cvt_rz_satfinite_relu_e2m1x2_bf16x2 cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2
-   //   cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2 cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2
-   //   cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2 cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2
-   //   cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2 cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2
-   //   cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2 cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2
-   //   cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_e4m3x2_f16x2 cvt_rz_satfinite_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_e5m2x2_f16x2 cvt_rz_satfinite_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_e2m3x2_f16x2 cvt_rz_satfinite_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_e3m2x2_f16x2 cvt_rz_satfinite_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_e2m1x2_f16x2 cvt_rz_satfinite_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_pzo_e4m3x2_f16x2 cvt_rz_satfinite_pzo_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_pzo_e5m2x2_f16x2 cvt_rz_satfinite_pzo_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_pzo_e2m3x2_f16x2 cvt_rz_satfinite_pzo_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_pzo_e3m2x2_f16x2 cvt_rz_satfinite_pzo_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_pzo_e2m1x2_f16x2 cvt_rz_satfinite_pzo_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_relu_e4m3x2_f16x2 cvt_rz_satfinite_relu_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_e5m2x2_f16x2 cvt_rz_satfinite_relu_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_e2m3x2_f16x2 cvt_rz_satfinite_relu_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_e3m2x2_f16x2 cvt_rz_satfinite_relu_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_e2m1x2_f16x2 cvt_rz_satfinite_relu_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2 cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2 cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2 cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2 cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2 cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2
 
    // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2:
    //   cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2
@@ -691,16 +768,16 @@ Widens a pair of narrow floats to 16 bits each.
 
    // Like cvt_rn_f16x2_e4m3x2: cvt_rn_f16x2_e5m2x2 cvt_rn_f16x2_e2m3x2 cvt_rn_f16x2_e3m2x2
    //   cvt_rn_f16x2_e2m1x2 cvt_rn_f16x2_ue5m3x2 cvt_rn_bf16x2_e4m3x2 cvt_rn_bf16x2_e5m2x2
-   //   cvt_rn_bf16x2_e2m3x2 cvt_rn_bf16x2_e3m2x2 cvt_rn_bf16x2_e2m1x2 cvt_rn_bf16x2_ue5m3x2
-   //   cvt_rn_satfinite_bf16x2_e4m3x2 cvt_rn_satfinite_bf16x2_e5m2x2
+   //   cvt_rn_bf16x2_e2m3x2 cvt_rn_bf16x2_e3m2x2 cvt_rn_bf16x2_e2m1x2
+   //   cvt_rn_bf16x2_ue5m3x2 cvt_rn_satfinite_bf16x2_e4m3x2 cvt_rn_satfinite_bf16x2_e5m2x2
    //   cvt_rn_satfinite_bf16x2_e2m3x2 cvt_rn_satfinite_bf16x2_e3m2x2
-   //   cvt_rn_satfinite_bf16x2_e2m1x2 cvt_rn_satfinite_bf16x2_ue5m3x2 cvt_rn_relu_f16x2_e4m3x2
-   //   cvt_rn_relu_f16x2_e5m2x2 cvt_rn_relu_f16x2_e2m3x2 cvt_rn_relu_f16x2_e3m2x2
-   //   cvt_rn_relu_f16x2_e2m1x2 cvt_rn_relu_bf16x2_e4m3x2 cvt_rn_relu_bf16x2_e5m2x2
-   //   cvt_rn_relu_bf16x2_e2m3x2 cvt_rn_relu_bf16x2_e3m2x2 cvt_rn_relu_bf16x2_e2m1x2
-   //   cvt_rn_relu_satfinite_bf16x2_e4m3x2 cvt_rn_relu_satfinite_bf16x2_e5m2x2
-   //   cvt_rn_relu_satfinite_bf16x2_e2m3x2 cvt_rn_relu_satfinite_bf16x2_e3m2x2
-   //   cvt_rn_relu_satfinite_bf16x2_e2m1x2
+   //   cvt_rn_satfinite_bf16x2_e2m1x2 cvt_rn_satfinite_bf16x2_ue5m3x2
+   //   cvt_rn_relu_f16x2_e4m3x2 cvt_rn_relu_f16x2_e5m2x2 cvt_rn_relu_f16x2_e2m3x2
+   //   cvt_rn_relu_f16x2_e3m2x2 cvt_rn_relu_f16x2_e2m1x2 cvt_rn_relu_bf16x2_e4m3x2
+   //   cvt_rn_relu_bf16x2_e5m2x2 cvt_rn_relu_bf16x2_e2m3x2 cvt_rn_relu_bf16x2_e3m2x2
+   //   cvt_rn_relu_bf16x2_e2m1x2 cvt_rn_relu_satfinite_bf16x2_e4m3x2
+   //   cvt_rn_relu_satfinite_bf16x2_e5m2x2 cvt_rn_relu_satfinite_bf16x2_e2m3x2
+   //   cvt_rn_relu_satfinite_bf16x2_e3m2x2 cvt_rn_relu_satfinite_bf16x2_e2m1x2
 
    // Like cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2: cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2
    //   cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2 cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2
@@ -710,9 +787,10 @@ Widens a pair of narrow floats to 16 bits each.
    //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2
    //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2
    //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2
-   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2
-   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2
-   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2
+   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2
+   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2
+   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2
+   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2
    //   cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2
    //   cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2
    //   cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2
@@ -761,10 +839,21 @@ Narrows four floats to 8, 6 or 4 bits each, rounding at random.
    template <class Result = uint32_t>
    Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
 
-   // Like cvt_rs_satfinite_e4m3x4_f32: cvt_rs_satfinite_e5m2x4_f32 cvt_rs_satfinite_e2m3x4_f32
-   //   cvt_rs_satfinite_e3m2x4_f32 cvt_rs_satfinite_e2m1x4_f32 cvt_rs_relu_satfinite_e4m3x4_f32
-   //   cvt_rs_relu_satfinite_e5m2x4_f32 cvt_rs_relu_satfinite_e2m3x4_f32
-   //   cvt_rs_relu_satfinite_e3m2x4_f32 cvt_rs_relu_satfinite_e2m1x4_f32
+.. raw:: html
+
+   <details><summary>More signatures and names (10 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like cvt_rs_satfinite_e4m3x4_f32: cvt_rs_satfinite_e5m2x4_f32
+   //   cvt_rs_satfinite_e2m3x4_f32 cvt_rs_satfinite_e3m2x4_f32 cvt_rs_satfinite_e2m1x4_f32
+   //   cvt_rs_relu_satfinite_e4m3x4_f32 cvt_rs_relu_satfinite_e5m2x4_f32
+   //   cvt_rs_relu_satfinite_e2m3x4_f32 cvt_rs_relu_satfinite_e3m2x4_f32
+   //   cvt_rs_relu_satfinite_e2m1x4_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 
@@ -789,12 +878,23 @@ Rounds two floats to block scale factors.
    template <class Result = uint16_t>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale);
 
-   // Like cvt_rn_ue5m3x2_f32: cvt_rn_satfinite_ue5m3x2_f32 cvt_rz_ue8m0x2_f32 cvt_rz_ue5m3x2_f32
-   //   cvt_rz_satfinite_ue8m0x2_f32 cvt_rz_satfinite_ue5m3x2_f32 cvt_rp_ue8m0x2_f32
-   //   cvt_rp_ue5m3x2_f32 cvt_rp_satfinite_ue8m0x2_f32 cvt_rp_satfinite_ue5m3x2_f32
+.. raw:: html
+
+   <details><summary>More signatures and names (14 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like cvt_rn_ue5m3x2_f32: cvt_rn_satfinite_ue5m3x2_f32 cvt_rz_ue8m0x2_f32
+   //   cvt_rz_ue5m3x2_f32 cvt_rz_satfinite_ue8m0x2_f32 cvt_rz_satfinite_ue5m3x2_f32
+   //   cvt_rp_ue8m0x2_f32 cvt_rp_ue5m3x2_f32 cvt_rp_satfinite_ue8m0x2_f32
+   //   cvt_rp_satfinite_ue5m3x2_f32
 
    // Like cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32: cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32
    //   cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32 cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
@@ -820,18 +920,30 @@ Rounds a pair of 16-bit floats to block scale factors.
    template <class Result = uint16_t>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (24 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rn_ue5m3x2_f16x2: cvt_rn_ue5m3x2_bf16x2 cvt_rn_satfinite_ue5m3x2_f16x2
    //   cvt_rn_satfinite_ue5m3x2_bf16x2 cvt_rz_ue8m0x2_bf16x2 cvt_rz_ue5m3x2_f16x2
-   //   cvt_rz_ue5m3x2_bf16x2 cvt_rz_satfinite_ue8m0x2_bf16x2 cvt_rz_satfinite_ue5m3x2_f16x2
-   //   cvt_rz_satfinite_ue5m3x2_bf16x2 cvt_rp_ue8m0x2_bf16x2 cvt_rp_ue5m3x2_f16x2
-   //   cvt_rp_ue5m3x2_bf16x2 cvt_rp_satfinite_ue8m0x2_bf16x2 cvt_rp_satfinite_ue5m3x2_f16x2
+   //   cvt_rz_ue5m3x2_bf16x2 cvt_rz_satfinite_ue8m0x2_bf16x2
+   //   cvt_rz_satfinite_ue5m3x2_f16x2 cvt_rz_satfinite_ue5m3x2_bf16x2
+   //   cvt_rp_ue8m0x2_bf16x2 cvt_rp_ue5m3x2_f16x2 cvt_rp_ue5m3x2_bf16x2
+   //   cvt_rp_satfinite_ue8m0x2_bf16x2 cvt_rp_satfinite_ue5m3x2_f16x2
    //   cvt_rp_satfinite_ue5m3x2_bf16x2
 
    // Like cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2: cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2
    //   cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2
-   //   cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2 cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2
-   //   cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2 cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2
+   //   cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2 cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2
    //   cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
@@ -865,7 +977,14 @@ Rounds two floats to 8-bit fixed point with 6 fraction bits.
    Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo);
 
    template <class Result = uint16_t>
-   Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo, ScalesType scales);
+   Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
+       ScalesType scales);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (8 functions in all)</summary>
+
+.. code-block:: text
 
    // Like cvt_rn_satfinite_s2f6x2_f32: cvt_rn_satfinite_relu_s2f6x2_f32
    //   cvt_rz_satfinite_s2f6x2_f32 cvt_rz_satfinite_relu_s2f6x2_f32
@@ -874,6 +993,10 @@ Rounds two floats to 8-bit fixed point with 6 fraction bits.
    //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
    //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32
    //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -894,6 +1017,12 @@ Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (8 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rn_satfinite_s2f6x2_bf16x2: cvt_rn_satfinite_relu_s2f6x2_bf16x2
    //   cvt_rz_satfinite_s2f6x2_bf16x2 cvt_rz_satfinite_relu_s2f6x2_bf16x2
 
@@ -901,6 +1030,10 @@ Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
    //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
    //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2
    //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -920,12 +1053,22 @@ Widens a pair of 8-bit fixed-point values.
    template <class Result = uint32_t>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (8 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rn_bf16x2_s2f6x2: cvt_rn_relu_bf16x2_s2f6x2 cvt_rn_satfinite_bf16x2_s2f6x2
    //   cvt_rn_satfinite_relu_bf16x2_s2f6x2
 
    // Like cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2: cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
    //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2
    //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 

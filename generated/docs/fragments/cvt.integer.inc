@@ -14,22 +14,34 @@ Converts between integer types.
 .. code-block:: cpp
 
    uint8_t cvt_u8_u8(uint8_t a);
-   // Like cvt_u8_u8: cvt_u8_u16 cvt_u8_u32 cvt_u8_u64 cvt_u8_s8 cvt_u8_s16 cvt_u8_s32 cvt_u8_s64
-   //   cvt_u16_u8 cvt_u16_u16 cvt_u16_u32 cvt_u16_u64 cvt_u16_s8 cvt_u16_s16 cvt_u16_s32
-   //   cvt_u16_s64 cvt_u32_u8 cvt_u32_u16 cvt_u32_u32 cvt_u32_u64 cvt_u32_s8 cvt_u32_s16
-   //   cvt_u32_s32 cvt_u32_s64 cvt_u64_u8 cvt_u64_u16 cvt_u64_u32 cvt_u64_u64 cvt_u64_s8
-   //   cvt_u64_s16 cvt_u64_s32 cvt_u64_s64 cvt_s8_u8 cvt_s8_u16 cvt_s8_u32 cvt_s8_u64 cvt_s8_s8
-   //   cvt_s8_s16 cvt_s8_s32 cvt_s8_s64 cvt_s16_u8 cvt_s16_u16 cvt_s16_u32 cvt_s16_u64 cvt_s16_s8
-   //   cvt_s16_s16 cvt_s16_s32 cvt_s16_s64 cvt_s32_u8 cvt_s32_u16 cvt_s32_u32 cvt_s32_u64
-   //   cvt_s32_s8 cvt_s32_s16 cvt_s32_s32 cvt_s32_s64 cvt_s64_u8 cvt_s64_u16 cvt_s64_u32
-   //   cvt_s64_u64 cvt_s64_s8 cvt_s64_s16 cvt_s64_s32 cvt_s64_s64 cvt_sat_u8_u16 cvt_sat_u8_u32
-   //   cvt_sat_u8_u64 cvt_sat_u8_s8 cvt_sat_u8_s16 cvt_sat_u8_s32 cvt_sat_u8_s64 cvt_sat_u16_u32
-   //   cvt_sat_u16_u64 cvt_sat_u16_s8 cvt_sat_u16_s16 cvt_sat_u16_s32 cvt_sat_u16_s64
-   //   cvt_sat_u32_u64 cvt_sat_u32_s8 cvt_sat_u32_s16 cvt_sat_u32_s32 cvt_sat_u32_s64
-   //   cvt_sat_u64_s8 cvt_sat_u64_s16 cvt_sat_u64_s32 cvt_sat_u64_s64 cvt_sat_s8_u8 cvt_sat_s8_u16
-   //   cvt_sat_s8_u32 cvt_sat_s8_u64 cvt_sat_s8_s16 cvt_sat_s8_s32 cvt_sat_s8_s64 cvt_sat_s16_u16
-   //   cvt_sat_s16_u32 cvt_sat_s16_u64 cvt_sat_s16_s32 cvt_sat_s16_s64 cvt_sat_s32_u32
-   //   cvt_sat_s32_u64 cvt_sat_s32_s64 cvt_sat_s64_u64
+
+.. raw:: html
+
+   <details><summary>More signatures and names (102 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like cvt_u8_u8: cvt_u8_u16 cvt_u8_u32 cvt_u8_u64 cvt_u8_s8 cvt_u8_s16 cvt_u8_s32
+   //   cvt_u8_s64 cvt_u16_u8 cvt_u16_u16 cvt_u16_u32 cvt_u16_u64 cvt_u16_s8 cvt_u16_s16
+   //   cvt_u16_s32 cvt_u16_s64 cvt_u32_u8 cvt_u32_u16 cvt_u32_u32 cvt_u32_u64 cvt_u32_s8
+   //   cvt_u32_s16 cvt_u32_s32 cvt_u32_s64 cvt_u64_u8 cvt_u64_u16 cvt_u64_u32 cvt_u64_u64
+   //   cvt_u64_s8 cvt_u64_s16 cvt_u64_s32 cvt_u64_s64 cvt_s8_u8 cvt_s8_u16 cvt_s8_u32
+   //   cvt_s8_u64 cvt_s8_s8 cvt_s8_s16 cvt_s8_s32 cvt_s8_s64 cvt_s16_u8 cvt_s16_u16
+   //   cvt_s16_u32 cvt_s16_u64 cvt_s16_s8 cvt_s16_s16 cvt_s16_s32 cvt_s16_s64 cvt_s32_u8
+   //   cvt_s32_u16 cvt_s32_u32 cvt_s32_u64 cvt_s32_s8 cvt_s32_s16 cvt_s32_s32 cvt_s32_s64
+   //   cvt_s64_u8 cvt_s64_u16 cvt_s64_u32 cvt_s64_u64 cvt_s64_s8 cvt_s64_s16 cvt_s64_s32
+   //   cvt_s64_s64 cvt_sat_u8_u16 cvt_sat_u8_u32 cvt_sat_u8_u64 cvt_sat_u8_s8
+   //   cvt_sat_u8_s16 cvt_sat_u8_s32 cvt_sat_u8_s64 cvt_sat_u16_u32 cvt_sat_u16_u64
+   //   cvt_sat_u16_s8 cvt_sat_u16_s16 cvt_sat_u16_s32 cvt_sat_u16_s64 cvt_sat_u32_u64
+   //   cvt_sat_u32_s8 cvt_sat_u32_s16 cvt_sat_u32_s32 cvt_sat_u32_s64 cvt_sat_u64_s8
+   //   cvt_sat_u64_s16 cvt_sat_u64_s32 cvt_sat_u64_s64 cvt_sat_s8_u8 cvt_sat_s8_u16
+   //   cvt_sat_s8_u32 cvt_sat_s8_u64 cvt_sat_s8_s16 cvt_sat_s8_s32 cvt_sat_s8_s64
+   //   cvt_sat_s16_u16 cvt_sat_s16_u32 cvt_sat_s16_u64 cvt_sat_s16_s32 cvt_sat_s16_s64
+   //   cvt_sat_s32_u32 cvt_sat_s32_u64 cvt_sat_s32_s64 cvt_sat_s64_u64
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 

@@ -24,69 +24,74 @@ Converts an integer to a float.
 
 .. code-block:: text
 
-   // Like cvt_rn_f16_u8: cvt_rn_f16_u16 cvt_rn_f16_u32 cvt_rn_f16_u64 cvt_rn_f16_s8 cvt_rn_f16_s16
-   //   cvt_rn_f16_s32 cvt_rn_f16_s64 cvt_rn_bf16_u8 cvt_rn_bf16_u16 cvt_rn_bf16_u32
-   //   cvt_rn_bf16_u64 cvt_rn_bf16_s8 cvt_rn_bf16_s16 cvt_rn_bf16_s32 cvt_rn_bf16_s64
-   //   cvt_rn_sat_f16_u8 cvt_rn_sat_f16_u16 cvt_rn_sat_f16_u32 cvt_rn_sat_f16_u64
-   //   cvt_rn_sat_f16_s8 cvt_rn_sat_f16_s16 cvt_rn_sat_f16_s32 cvt_rn_sat_f16_s64 cvt_rz_f16_u8
-   //   cvt_rz_f16_u16 cvt_rz_f16_u32 cvt_rz_f16_u64 cvt_rz_f16_s8 cvt_rz_f16_s16 cvt_rz_f16_s32
-   //   cvt_rz_f16_s64 cvt_rz_bf16_u8 cvt_rz_bf16_u16 cvt_rz_bf16_u32 cvt_rz_bf16_u64
-   //   cvt_rz_bf16_s8 cvt_rz_bf16_s16 cvt_rz_bf16_s32 cvt_rz_bf16_s64 cvt_rz_sat_f16_u8
-   //   cvt_rz_sat_f16_u16 cvt_rz_sat_f16_u32 cvt_rz_sat_f16_u64 cvt_rz_sat_f16_s8
-   //   cvt_rz_sat_f16_s16 cvt_rz_sat_f16_s32 cvt_rz_sat_f16_s64 cvt_rm_f16_u8 cvt_rm_f16_u16
-   //   cvt_rm_f16_u32 cvt_rm_f16_u64 cvt_rm_f16_s8 cvt_rm_f16_s16 cvt_rm_f16_s32 cvt_rm_f16_s64
+   // Like cvt_rn_f16_u8: cvt_rn_f16_u16 cvt_rn_f16_u32 cvt_rn_f16_u64 cvt_rn_f16_s8
+   //   cvt_rn_f16_s16 cvt_rn_f16_s32 cvt_rn_f16_s64 cvt_rn_bf16_u8 cvt_rn_bf16_u16
+   //   cvt_rn_bf16_u32 cvt_rn_bf16_u64 cvt_rn_bf16_s8 cvt_rn_bf16_s16 cvt_rn_bf16_s32
+   //   cvt_rn_bf16_s64 cvt_rn_sat_f16_u8 cvt_rn_sat_f16_u16 cvt_rn_sat_f16_u32
+   //   cvt_rn_sat_f16_u64 cvt_rn_sat_f16_s8 cvt_rn_sat_f16_s16 cvt_rn_sat_f16_s32
+   //   cvt_rn_sat_f16_s64 cvt_rz_f16_u8 cvt_rz_f16_u16 cvt_rz_f16_u32 cvt_rz_f16_u64
+   //   cvt_rz_f16_s8 cvt_rz_f16_s16 cvt_rz_f16_s32 cvt_rz_f16_s64 cvt_rz_bf16_u8
+   //   cvt_rz_bf16_u16 cvt_rz_bf16_u32 cvt_rz_bf16_u64 cvt_rz_bf16_s8 cvt_rz_bf16_s16
+   //   cvt_rz_bf16_s32 cvt_rz_bf16_s64 cvt_rz_sat_f16_u8 cvt_rz_sat_f16_u16
+   //   cvt_rz_sat_f16_u32 cvt_rz_sat_f16_u64 cvt_rz_sat_f16_s8 cvt_rz_sat_f16_s16
+   //   cvt_rz_sat_f16_s32 cvt_rz_sat_f16_s64 cvt_rm_f16_u8 cvt_rm_f16_u16 cvt_rm_f16_u32
+   //   cvt_rm_f16_u64 cvt_rm_f16_s8 cvt_rm_f16_s16 cvt_rm_f16_s32 cvt_rm_f16_s64
    //   cvt_rm_bf16_u8 cvt_rm_bf16_u16 cvt_rm_bf16_u32 cvt_rm_bf16_u64 cvt_rm_bf16_s8
-   //   cvt_rm_bf16_s16 cvt_rm_bf16_s32 cvt_rm_bf16_s64 cvt_rm_sat_f16_u8 cvt_rm_sat_f16_u16
-   //   cvt_rm_sat_f16_u32 cvt_rm_sat_f16_u64 cvt_rm_sat_f16_s8 cvt_rm_sat_f16_s16
-   //   cvt_rm_sat_f16_s32 cvt_rm_sat_f16_s64 cvt_rp_f16_u8 cvt_rp_f16_u16 cvt_rp_f16_u32
-   //   cvt_rp_f16_u64 cvt_rp_f16_s8 cvt_rp_f16_s16 cvt_rp_f16_s32 cvt_rp_f16_s64 cvt_rp_bf16_u8
-   //   cvt_rp_bf16_u16 cvt_rp_bf16_u32 cvt_rp_bf16_u64 cvt_rp_bf16_s8 cvt_rp_bf16_s16
-   //   cvt_rp_bf16_s32 cvt_rp_bf16_s64 cvt_rp_sat_f16_u8 cvt_rp_sat_f16_u16 cvt_rp_sat_f16_u32
-   //   cvt_rp_sat_f16_u64 cvt_rp_sat_f16_s8 cvt_rp_sat_f16_s16 cvt_rp_sat_f16_s32
-   //   cvt_rp_sat_f16_s64
+   //   cvt_rm_bf16_s16 cvt_rm_bf16_s32 cvt_rm_bf16_s64 cvt_rm_sat_f16_u8
+   //   cvt_rm_sat_f16_u16 cvt_rm_sat_f16_u32 cvt_rm_sat_f16_u64 cvt_rm_sat_f16_s8
+   //   cvt_rm_sat_f16_s16 cvt_rm_sat_f16_s32 cvt_rm_sat_f16_s64 cvt_rp_f16_u8
+   //   cvt_rp_f16_u16 cvt_rp_f16_u32 cvt_rp_f16_u64 cvt_rp_f16_s8 cvt_rp_f16_s16
+   //   cvt_rp_f16_s32 cvt_rp_f16_s64 cvt_rp_bf16_u8 cvt_rp_bf16_u16 cvt_rp_bf16_u32
+   //   cvt_rp_bf16_u64 cvt_rp_bf16_s8 cvt_rp_bf16_s16 cvt_rp_bf16_s32 cvt_rp_bf16_s64
+   //   cvt_rp_sat_f16_u8 cvt_rp_sat_f16_u16 cvt_rp_sat_f16_u32 cvt_rp_sat_f16_u64
+   //   cvt_rp_sat_f16_s8 cvt_rp_sat_f16_s16 cvt_rp_sat_f16_s32 cvt_rp_sat_f16_s64
 
-   // Like cvt_rn_f32_u8: cvt_rn_f32_u16 cvt_rn_f32_u32 cvt_rn_f32_u64 cvt_rn_f32_s8 cvt_rn_f32_s16
-   //   cvt_rn_f32_s32 cvt_rn_f32_s64 cvt_rn_f64_u8 cvt_rn_f64_u16 cvt_rn_f64_u32 cvt_rn_f64_u64
-   //   cvt_rn_f64_s8 cvt_rn_f64_s16 cvt_rn_f64_s32 cvt_rn_f64_s64 cvt_rn_sat_f32_u8
-   //   cvt_rn_sat_f32_u16 cvt_rn_sat_f32_u32 cvt_rn_sat_f32_u64 cvt_rn_sat_f32_s8
-   //   cvt_rn_sat_f32_s16 cvt_rn_sat_f32_s32 cvt_rn_sat_f32_s64 cvt_rn_sat_f64_u8
-   //   cvt_rn_sat_f64_u16 cvt_rn_sat_f64_u32 cvt_rn_sat_f64_u64 cvt_rn_sat_f64_s8
-   //   cvt_rn_sat_f64_s16 cvt_rn_sat_f64_s32 cvt_rn_sat_f64_s64 cvt_rn_ftz_f32_u8
-   //   cvt_rn_ftz_f32_u16 cvt_rn_ftz_f32_u32 cvt_rn_ftz_f32_u64 cvt_rn_ftz_f32_s8
-   //   cvt_rn_ftz_f32_s16 cvt_rn_ftz_f32_s32 cvt_rn_ftz_f32_s64 cvt_rn_ftz_sat_f32_u8
-   //   cvt_rn_ftz_sat_f32_u16 cvt_rn_ftz_sat_f32_u32 cvt_rn_ftz_sat_f32_u64 cvt_rn_ftz_sat_f32_s8
+   // Like cvt_rn_f32_u8: cvt_rn_f32_u16 cvt_rn_f32_u32 cvt_rn_f32_u64 cvt_rn_f32_s8
+   //   cvt_rn_f32_s16 cvt_rn_f32_s32 cvt_rn_f32_s64 cvt_rn_f64_u8 cvt_rn_f64_u16
+   //   cvt_rn_f64_u32 cvt_rn_f64_u64 cvt_rn_f64_s8 cvt_rn_f64_s16 cvt_rn_f64_s32
+   //   cvt_rn_f64_s64 cvt_rn_sat_f32_u8 cvt_rn_sat_f32_u16 cvt_rn_sat_f32_u32
+   //   cvt_rn_sat_f32_u64 cvt_rn_sat_f32_s8 cvt_rn_sat_f32_s16 cvt_rn_sat_f32_s32
+   //   cvt_rn_sat_f32_s64 cvt_rn_sat_f64_u8 cvt_rn_sat_f64_u16 cvt_rn_sat_f64_u32
+   //   cvt_rn_sat_f64_u64 cvt_rn_sat_f64_s8 cvt_rn_sat_f64_s16 cvt_rn_sat_f64_s32
+   //   cvt_rn_sat_f64_s64 cvt_rn_ftz_f32_u8 cvt_rn_ftz_f32_u16 cvt_rn_ftz_f32_u32
+   //   cvt_rn_ftz_f32_u64 cvt_rn_ftz_f32_s8 cvt_rn_ftz_f32_s16 cvt_rn_ftz_f32_s32
+   //   cvt_rn_ftz_f32_s64 cvt_rn_ftz_sat_f32_u8 cvt_rn_ftz_sat_f32_u16
+   //   cvt_rn_ftz_sat_f32_u32 cvt_rn_ftz_sat_f32_u64 cvt_rn_ftz_sat_f32_s8
    //   cvt_rn_ftz_sat_f32_s16 cvt_rn_ftz_sat_f32_s32 cvt_rn_ftz_sat_f32_s64 cvt_rz_f32_u8
-   //   cvt_rz_f32_u16 cvt_rz_f32_u32 cvt_rz_f32_u64 cvt_rz_f32_s8 cvt_rz_f32_s16 cvt_rz_f32_s32
-   //   cvt_rz_f32_s64 cvt_rz_f64_u8 cvt_rz_f64_u16 cvt_rz_f64_u32 cvt_rz_f64_u64 cvt_rz_f64_s8
-   //   cvt_rz_f64_s16 cvt_rz_f64_s32 cvt_rz_f64_s64 cvt_rz_sat_f32_u8 cvt_rz_sat_f32_u16
-   //   cvt_rz_sat_f32_u32 cvt_rz_sat_f32_u64 cvt_rz_sat_f32_s8 cvt_rz_sat_f32_s16
-   //   cvt_rz_sat_f32_s32 cvt_rz_sat_f32_s64 cvt_rz_sat_f64_u8 cvt_rz_sat_f64_u16
-   //   cvt_rz_sat_f64_u32 cvt_rz_sat_f64_u64 cvt_rz_sat_f64_s8 cvt_rz_sat_f64_s16
-   //   cvt_rz_sat_f64_s32 cvt_rz_sat_f64_s64 cvt_rz_ftz_f32_u8 cvt_rz_ftz_f32_u16
-   //   cvt_rz_ftz_f32_u32 cvt_rz_ftz_f32_u64 cvt_rz_ftz_f32_s8 cvt_rz_ftz_f32_s16
-   //   cvt_rz_ftz_f32_s32 cvt_rz_ftz_f32_s64 cvt_rz_ftz_sat_f32_u8 cvt_rz_ftz_sat_f32_u16
-   //   cvt_rz_ftz_sat_f32_u32 cvt_rz_ftz_sat_f32_u64 cvt_rz_ftz_sat_f32_s8 cvt_rz_ftz_sat_f32_s16
-   //   cvt_rz_ftz_sat_f32_s32 cvt_rz_ftz_sat_f32_s64 cvt_rm_f32_u8 cvt_rm_f32_u16 cvt_rm_f32_u32
-   //   cvt_rm_f32_u64 cvt_rm_f32_s8 cvt_rm_f32_s16 cvt_rm_f32_s32 cvt_rm_f32_s64 cvt_rm_f64_u8
-   //   cvt_rm_f64_u16 cvt_rm_f64_u32 cvt_rm_f64_u64 cvt_rm_f64_s8 cvt_rm_f64_s16 cvt_rm_f64_s32
-   //   cvt_rm_f64_s64 cvt_rm_sat_f32_u8 cvt_rm_sat_f32_u16 cvt_rm_sat_f32_u32 cvt_rm_sat_f32_u64
-   //   cvt_rm_sat_f32_s8 cvt_rm_sat_f32_s16 cvt_rm_sat_f32_s32 cvt_rm_sat_f32_s64
-   //   cvt_rm_sat_f64_u8 cvt_rm_sat_f64_u16 cvt_rm_sat_f64_u32 cvt_rm_sat_f64_u64
-   //   cvt_rm_sat_f64_s8 cvt_rm_sat_f64_s16 cvt_rm_sat_f64_s32 cvt_rm_sat_f64_s64
-   //   cvt_rm_ftz_f32_u8 cvt_rm_ftz_f32_u16 cvt_rm_ftz_f32_u32 cvt_rm_ftz_f32_u64
-   //   cvt_rm_ftz_f32_s8 cvt_rm_ftz_f32_s16 cvt_rm_ftz_f32_s32 cvt_rm_ftz_f32_s64
-   //   cvt_rm_ftz_sat_f32_u8 cvt_rm_ftz_sat_f32_u16 cvt_rm_ftz_sat_f32_u32 cvt_rm_ftz_sat_f32_u64
-   //   cvt_rm_ftz_sat_f32_s8 cvt_rm_ftz_sat_f32_s16 cvt_rm_ftz_sat_f32_s32 cvt_rm_ftz_sat_f32_s64
-   //   cvt_rp_f32_u8 cvt_rp_f32_u16 cvt_rp_f32_u32 cvt_rp_f32_u64 cvt_rp_f32_s8 cvt_rp_f32_s16
-   //   cvt_rp_f32_s32 cvt_rp_f32_s64 cvt_rp_f64_u8 cvt_rp_f64_u16 cvt_rp_f64_u32 cvt_rp_f64_u64
-   //   cvt_rp_f64_s8 cvt_rp_f64_s16 cvt_rp_f64_s32 cvt_rp_f64_s64 cvt_rp_sat_f32_u8
-   //   cvt_rp_sat_f32_u16 cvt_rp_sat_f32_u32 cvt_rp_sat_f32_u64 cvt_rp_sat_f32_s8
-   //   cvt_rp_sat_f32_s16 cvt_rp_sat_f32_s32 cvt_rp_sat_f32_s64 cvt_rp_sat_f64_u8
-   //   cvt_rp_sat_f64_u16 cvt_rp_sat_f64_u32 cvt_rp_sat_f64_u64 cvt_rp_sat_f64_s8
-   //   cvt_rp_sat_f64_s16 cvt_rp_sat_f64_s32 cvt_rp_sat_f64_s64 cvt_rp_ftz_f32_u8
-   //   cvt_rp_ftz_f32_u16 cvt_rp_ftz_f32_u32 cvt_rp_ftz_f32_u64 cvt_rp_ftz_f32_s8
-   //   cvt_rp_ftz_f32_s16 cvt_rp_ftz_f32_s32 cvt_rp_ftz_f32_s64 cvt_rp_ftz_sat_f32_u8
-   //   cvt_rp_ftz_sat_f32_u16 cvt_rp_ftz_sat_f32_u32 cvt_rp_ftz_sat_f32_u64 cvt_rp_ftz_sat_f32_s8
+   //   cvt_rz_f32_u16 cvt_rz_f32_u32 cvt_rz_f32_u64 cvt_rz_f32_s8 cvt_rz_f32_s16
+   //   cvt_rz_f32_s32 cvt_rz_f32_s64 cvt_rz_f64_u8 cvt_rz_f64_u16 cvt_rz_f64_u32
+   //   cvt_rz_f64_u64 cvt_rz_f64_s8 cvt_rz_f64_s16 cvt_rz_f64_s32 cvt_rz_f64_s64
+   //   cvt_rz_sat_f32_u8 cvt_rz_sat_f32_u16 cvt_rz_sat_f32_u32 cvt_rz_sat_f32_u64
+   //   cvt_rz_sat_f32_s8 cvt_rz_sat_f32_s16 cvt_rz_sat_f32_s32 cvt_rz_sat_f32_s64
+   //   cvt_rz_sat_f64_u8 cvt_rz_sat_f64_u16 cvt_rz_sat_f64_u32 cvt_rz_sat_f64_u64
+   //   cvt_rz_sat_f64_s8 cvt_rz_sat_f64_s16 cvt_rz_sat_f64_s32 cvt_rz_sat_f64_s64
+   //   cvt_rz_ftz_f32_u8 cvt_rz_ftz_f32_u16 cvt_rz_ftz_f32_u32 cvt_rz_ftz_f32_u64
+   //   cvt_rz_ftz_f32_s8 cvt_rz_ftz_f32_s16 cvt_rz_ftz_f32_s32 cvt_rz_ftz_f32_s64
+   //   cvt_rz_ftz_sat_f32_u8 cvt_rz_ftz_sat_f32_u16 cvt_rz_ftz_sat_f32_u32
+   //   cvt_rz_ftz_sat_f32_u64 cvt_rz_ftz_sat_f32_s8 cvt_rz_ftz_sat_f32_s16
+   //   cvt_rz_ftz_sat_f32_s32 cvt_rz_ftz_sat_f32_s64 cvt_rm_f32_u8 cvt_rm_f32_u16
+   //   cvt_rm_f32_u32 cvt_rm_f32_u64 cvt_rm_f32_s8 cvt_rm_f32_s16 cvt_rm_f32_s32
+   //   cvt_rm_f32_s64 cvt_rm_f64_u8 cvt_rm_f64_u16 cvt_rm_f64_u32 cvt_rm_f64_u64
+   //   cvt_rm_f64_s8 cvt_rm_f64_s16 cvt_rm_f64_s32 cvt_rm_f64_s64 cvt_rm_sat_f32_u8
+   //   cvt_rm_sat_f32_u16 cvt_rm_sat_f32_u32 cvt_rm_sat_f32_u64 cvt_rm_sat_f32_s8
+   //   cvt_rm_sat_f32_s16 cvt_rm_sat_f32_s32 cvt_rm_sat_f32_s64 cvt_rm_sat_f64_u8
+   //   cvt_rm_sat_f64_u16 cvt_rm_sat_f64_u32 cvt_rm_sat_f64_u64 cvt_rm_sat_f64_s8
+   //   cvt_rm_sat_f64_s16 cvt_rm_sat_f64_s32 cvt_rm_sat_f64_s64 cvt_rm_ftz_f32_u8
+   //   cvt_rm_ftz_f32_u16 cvt_rm_ftz_f32_u32 cvt_rm_ftz_f32_u64 cvt_rm_ftz_f32_s8
+   //   cvt_rm_ftz_f32_s16 cvt_rm_ftz_f32_s32 cvt_rm_ftz_f32_s64 cvt_rm_ftz_sat_f32_u8
+   //   cvt_rm_ftz_sat_f32_u16 cvt_rm_ftz_sat_f32_u32 cvt_rm_ftz_sat_f32_u64
+   //   cvt_rm_ftz_sat_f32_s8 cvt_rm_ftz_sat_f32_s16 cvt_rm_ftz_sat_f32_s32
+   //   cvt_rm_ftz_sat_f32_s64 cvt_rp_f32_u8 cvt_rp_f32_u16 cvt_rp_f32_u32 cvt_rp_f32_u64
+   //   cvt_rp_f32_s8 cvt_rp_f32_s16 cvt_rp_f32_s32 cvt_rp_f32_s64 cvt_rp_f64_u8
+   //   cvt_rp_f64_u16 cvt_rp_f64_u32 cvt_rp_f64_u64 cvt_rp_f64_s8 cvt_rp_f64_s16
+   //   cvt_rp_f64_s32 cvt_rp_f64_s64 cvt_rp_sat_f32_u8 cvt_rp_sat_f32_u16
+   //   cvt_rp_sat_f32_u32 cvt_rp_sat_f32_u64 cvt_rp_sat_f32_s8 cvt_rp_sat_f32_s16
+   //   cvt_rp_sat_f32_s32 cvt_rp_sat_f32_s64 cvt_rp_sat_f64_u8 cvt_rp_sat_f64_u16
+   //   cvt_rp_sat_f64_u32 cvt_rp_sat_f64_u64 cvt_rp_sat_f64_s8 cvt_rp_sat_f64_s16
+   //   cvt_rp_sat_f64_s32 cvt_rp_sat_f64_s64 cvt_rp_ftz_f32_u8 cvt_rp_ftz_f32_u16
+   //   cvt_rp_ftz_f32_u32 cvt_rp_ftz_f32_u64 cvt_rp_ftz_f32_s8 cvt_rp_ftz_f32_s16
+   //   cvt_rp_ftz_f32_s32 cvt_rp_ftz_f32_s64 cvt_rp_ftz_sat_f32_u8 cvt_rp_ftz_sat_f32_u16
+   //   cvt_rp_ftz_sat_f32_u32 cvt_rp_ftz_sat_f32_u64 cvt_rp_ftz_sat_f32_s8
    //   cvt_rp_ftz_sat_f32_s16 cvt_rp_ftz_sat_f32_s32 cvt_rp_ftz_sat_f32_s64
 
 .. raw:: html

@@ -22,17 +22,18 @@ Narrows two floats to 8, 6 or 4 bits each.
 
 .. code-block:: text
 
-   // Like cvt_rn_satfinite_e4m3x2_f32: cvt_rn_satfinite_e5m2x2_f32 cvt_rn_satfinite_e2m3x2_f32
-   //   cvt_rn_satfinite_e3m2x2_f32 cvt_rn_satfinite_e2m1x2_f32 cvt_rn_satfinite_pzo_e4m3x2_f32
-   //   cvt_rn_satfinite_pzo_e5m2x2_f32 cvt_rn_satfinite_pzo_e2m3x2_f32
-   //   cvt_rn_satfinite_pzo_e3m2x2_f32 cvt_rn_satfinite_pzo_e2m1x2_f32
-   //   cvt_rn_satfinite_relu_e4m3x2_f32 cvt_rn_satfinite_relu_e5m2x2_f32
-   //   cvt_rn_satfinite_relu_e2m3x2_f32 cvt_rn_satfinite_relu_e3m2x2_f32
-   //   cvt_rn_satfinite_relu_e2m1x2_f32 cvt_rn_satfinite_relu_pzo_e4m3x2_f32
-   //   cvt_rn_satfinite_relu_pzo_e5m2x2_f32 cvt_rn_satfinite_relu_pzo_e2m3x2_f32
-   //   cvt_rn_satfinite_relu_pzo_e3m2x2_f32 cvt_rn_satfinite_relu_pzo_e2m1x2_f32
-   //   cvt_rz_satfinite_e4m3x2_f32 cvt_rz_satfinite_e5m2x2_f32 cvt_rz_satfinite_e2m3x2_f32
-   //   cvt_rz_satfinite_e3m2x2_f32 cvt_rz_satfinite_e2m1x2_f32 cvt_rz_satfinite_pzo_e4m3x2_f32
+   // Like cvt_rn_satfinite_e4m3x2_f32: cvt_rn_satfinite_e5m2x2_f32
+   //   cvt_rn_satfinite_e2m3x2_f32 cvt_rn_satfinite_e3m2x2_f32 cvt_rn_satfinite_e2m1x2_f32
+   //   cvt_rn_satfinite_pzo_e4m3x2_f32 cvt_rn_satfinite_pzo_e5m2x2_f32
+   //   cvt_rn_satfinite_pzo_e2m3x2_f32 cvt_rn_satfinite_pzo_e3m2x2_f32
+   //   cvt_rn_satfinite_pzo_e2m1x2_f32 cvt_rn_satfinite_relu_e4m3x2_f32
+   //   cvt_rn_satfinite_relu_e5m2x2_f32 cvt_rn_satfinite_relu_e2m3x2_f32
+   //   cvt_rn_satfinite_relu_e3m2x2_f32 cvt_rn_satfinite_relu_e2m1x2_f32
+   //   cvt_rn_satfinite_relu_pzo_e4m3x2_f32 cvt_rn_satfinite_relu_pzo_e5m2x2_f32
+   //   cvt_rn_satfinite_relu_pzo_e2m3x2_f32 cvt_rn_satfinite_relu_pzo_e3m2x2_f32
+   //   cvt_rn_satfinite_relu_pzo_e2m1x2_f32 cvt_rz_satfinite_e4m3x2_f32
+   //   cvt_rz_satfinite_e5m2x2_f32 cvt_rz_satfinite_e2m3x2_f32 cvt_rz_satfinite_e3m2x2_f32
+   //   cvt_rz_satfinite_e2m1x2_f32 cvt_rz_satfinite_pzo_e4m3x2_f32
    //   cvt_rz_satfinite_pzo_e5m2x2_f32 cvt_rz_satfinite_pzo_e2m3x2_f32
    //   cvt_rz_satfinite_pzo_e3m2x2_f32 cvt_rz_satfinite_pzo_e2m1x2_f32
    //   cvt_rz_satfinite_relu_e4m3x2_f32 cvt_rz_satfinite_relu_e5m2x2_f32
@@ -41,9 +42,12 @@ Narrows two floats to 8, 6 or 4 bits each.
    //   cvt_rz_satfinite_relu_pzo_e5m2x2_f32 cvt_rz_satfinite_relu_pzo_e2m3x2_f32
    //   cvt_rz_satfinite_relu_pzo_e3m2x2_f32 cvt_rz_satfinite_relu_pzo_e2m1x2_f32
 
-   // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32: cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32
-   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32 cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32
-   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32 cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
+   // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32:
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f32
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f32
+   //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
    //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32
    //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32
    //   cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32
@@ -58,9 +62,12 @@ Narrows two floats to 8, 6 or 4 bits each.
    //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f32
    //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f32
    //   cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f32
-   //   cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32 cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32
-   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32 cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32
-   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32 cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f32
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f32
+   //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f32
    //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f32
    //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f32
    //   cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f32
@@ -109,8 +116,9 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 .. code-block:: text
 
    // Like cvt_rn_satfinite_e4m3x2_f16x2: cvt_rn_satfinite_e4m3x2_bf16x2
-   //   cvt_rn_satfinite_e5m2x2_f16x2 cvt_rn_satfinite_e5m2x2_bf16x2 cvt_rn_satfinite_e2m3x2_f16x2
-   //   cvt_rn_satfinite_e2m3x2_bf16x2 cvt_rn_satfinite_e3m2x2_f16x2 cvt_rn_satfinite_e3m2x2_bf16x2
+   //   cvt_rn_satfinite_e5m2x2_f16x2 cvt_rn_satfinite_e5m2x2_bf16x2
+   //   cvt_rn_satfinite_e2m3x2_f16x2 cvt_rn_satfinite_e2m3x2_bf16x2
+   //   cvt_rn_satfinite_e3m2x2_f16x2 cvt_rn_satfinite_e3m2x2_bf16x2
    //   cvt_rn_satfinite_e2m1x2_f16x2 cvt_rn_satfinite_e2m1x2_bf16x2
    //   cvt_rn_satfinite_pzo_e4m3x2_f16x2 cvt_rn_satfinite_pzo_e4m3x2_bf16x2
    //   cvt_rn_satfinite_pzo_e5m2x2_f16x2 cvt_rn_satfinite_pzo_e5m2x2_bf16x2
@@ -127,25 +135,26 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
    //   cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2 cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2
    //   cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2 cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2
    //   cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2 cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2
-   //   cvt_rz_satfinite_e4m3x2_f16x2 cvt_rz_satfinite_e4m3x2_bf16x2 cvt_rz_satfinite_e5m2x2_f16x2
-   //   cvt_rz_satfinite_e5m2x2_bf16x2 cvt_rz_satfinite_e2m3x2_f16x2 cvt_rz_satfinite_e2m3x2_bf16x2
-   //   cvt_rz_satfinite_e3m2x2_f16x2 cvt_rz_satfinite_e3m2x2_bf16x2 cvt_rz_satfinite_e2m1x2_f16x2
-   //   cvt_rz_satfinite_e2m1x2_bf16x2 cvt_rz_satfinite_pzo_e4m3x2_f16x2
-   //   cvt_rz_satfinite_pzo_e4m3x2_bf16x2 cvt_rz_satfinite_pzo_e5m2x2_f16x2
-   //   cvt_rz_satfinite_pzo_e5m2x2_bf16x2 cvt_rz_satfinite_pzo_e2m3x2_f16x2
-   //   cvt_rz_satfinite_pzo_e2m3x2_bf16x2 cvt_rz_satfinite_pzo_e3m2x2_f16x2
-   //   cvt_rz_satfinite_pzo_e3m2x2_bf16x2 cvt_rz_satfinite_pzo_e2m1x2_f16x2
-   //   cvt_rz_satfinite_pzo_e2m1x2_bf16x2 cvt_rz_satfinite_relu_e4m3x2_f16x2
-   //   cvt_rz_satfinite_relu_e4m3x2_bf16x2 cvt_rz_satfinite_relu_e5m2x2_f16x2
-   //   cvt_rz_satfinite_relu_e5m2x2_bf16x2 cvt_rz_satfinite_relu_e2m3x2_f16x2
-   //   cvt_rz_satfinite_relu_e2m3x2_bf16x2 cvt_rz_satfinite_relu_e3m2x2_f16x2
-   //   cvt_rz_satfinite_relu_e3m2x2_bf16x2 cvt_rz_satfinite_relu_e2m1x2_f16x2
-   //   cvt_rz_satfinite_relu_e2m1x2_bf16x2 cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2
-   //   cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2 cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2
-   //   cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2 cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2
-   //   cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2 cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2
-   //   cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2 cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2
-   //   cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_e4m3x2_f16x2 cvt_rz_satfinite_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_e5m2x2_f16x2 cvt_rz_satfinite_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_e2m3x2_f16x2 cvt_rz_satfinite_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_e3m2x2_f16x2 cvt_rz_satfinite_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_e2m1x2_f16x2 cvt_rz_satfinite_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_pzo_e4m3x2_f16x2 cvt_rz_satfinite_pzo_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_pzo_e5m2x2_f16x2 cvt_rz_satfinite_pzo_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_pzo_e2m3x2_f16x2 cvt_rz_satfinite_pzo_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_pzo_e3m2x2_f16x2 cvt_rz_satfinite_pzo_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_pzo_e2m1x2_f16x2 cvt_rz_satfinite_pzo_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_relu_e4m3x2_f16x2 cvt_rz_satfinite_relu_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_e5m2x2_f16x2 cvt_rz_satfinite_relu_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_e2m3x2_f16x2 cvt_rz_satfinite_relu_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_e3m2x2_f16x2 cvt_rz_satfinite_relu_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_e2m1x2_f16x2 cvt_rz_satfinite_relu_e2m1x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2 cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2 cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2 cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2 cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2
+   //   cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2 cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2
 
    // Like cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2:
    //   cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2
@@ -264,16 +273,16 @@ Widens a pair of narrow floats to 16 bits each.
 
    // Like cvt_rn_f16x2_e4m3x2: cvt_rn_f16x2_e5m2x2 cvt_rn_f16x2_e2m3x2 cvt_rn_f16x2_e3m2x2
    //   cvt_rn_f16x2_e2m1x2 cvt_rn_f16x2_ue5m3x2 cvt_rn_bf16x2_e4m3x2 cvt_rn_bf16x2_e5m2x2
-   //   cvt_rn_bf16x2_e2m3x2 cvt_rn_bf16x2_e3m2x2 cvt_rn_bf16x2_e2m1x2 cvt_rn_bf16x2_ue5m3x2
-   //   cvt_rn_satfinite_bf16x2_e4m3x2 cvt_rn_satfinite_bf16x2_e5m2x2
+   //   cvt_rn_bf16x2_e2m3x2 cvt_rn_bf16x2_e3m2x2 cvt_rn_bf16x2_e2m1x2
+   //   cvt_rn_bf16x2_ue5m3x2 cvt_rn_satfinite_bf16x2_e4m3x2 cvt_rn_satfinite_bf16x2_e5m2x2
    //   cvt_rn_satfinite_bf16x2_e2m3x2 cvt_rn_satfinite_bf16x2_e3m2x2
-   //   cvt_rn_satfinite_bf16x2_e2m1x2 cvt_rn_satfinite_bf16x2_ue5m3x2 cvt_rn_relu_f16x2_e4m3x2
-   //   cvt_rn_relu_f16x2_e5m2x2 cvt_rn_relu_f16x2_e2m3x2 cvt_rn_relu_f16x2_e3m2x2
-   //   cvt_rn_relu_f16x2_e2m1x2 cvt_rn_relu_bf16x2_e4m3x2 cvt_rn_relu_bf16x2_e5m2x2
-   //   cvt_rn_relu_bf16x2_e2m3x2 cvt_rn_relu_bf16x2_e3m2x2 cvt_rn_relu_bf16x2_e2m1x2
-   //   cvt_rn_relu_satfinite_bf16x2_e4m3x2 cvt_rn_relu_satfinite_bf16x2_e5m2x2
-   //   cvt_rn_relu_satfinite_bf16x2_e2m3x2 cvt_rn_relu_satfinite_bf16x2_e3m2x2
-   //   cvt_rn_relu_satfinite_bf16x2_e2m1x2
+   //   cvt_rn_satfinite_bf16x2_e2m1x2 cvt_rn_satfinite_bf16x2_ue5m3x2
+   //   cvt_rn_relu_f16x2_e4m3x2 cvt_rn_relu_f16x2_e5m2x2 cvt_rn_relu_f16x2_e2m3x2
+   //   cvt_rn_relu_f16x2_e3m2x2 cvt_rn_relu_f16x2_e2m1x2 cvt_rn_relu_bf16x2_e4m3x2
+   //   cvt_rn_relu_bf16x2_e5m2x2 cvt_rn_relu_bf16x2_e2m3x2 cvt_rn_relu_bf16x2_e3m2x2
+   //   cvt_rn_relu_bf16x2_e2m1x2 cvt_rn_relu_satfinite_bf16x2_e4m3x2
+   //   cvt_rn_relu_satfinite_bf16x2_e5m2x2 cvt_rn_relu_satfinite_bf16x2_e2m3x2
+   //   cvt_rn_relu_satfinite_bf16x2_e3m2x2 cvt_rn_relu_satfinite_bf16x2_e2m1x2
 
    // Like cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2: cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2
    //   cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2 cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2
@@ -283,9 +292,10 @@ Widens a pair of narrow floats to 16 bits each.
    //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2
    //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2
    //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2
-   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2
-   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2
-   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2
+   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2
+   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2
+   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2 cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2
+   //   cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2
    //   cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2
    //   cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2
    //   cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2

@@ -19,12 +19,23 @@ Rounds two floats to block scale factors.
    template <class Result = uint16_t>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale);
 
-   // Like cvt_rn_ue5m3x2_f32: cvt_rn_satfinite_ue5m3x2_f32 cvt_rz_ue8m0x2_f32 cvt_rz_ue5m3x2_f32
-   //   cvt_rz_satfinite_ue8m0x2_f32 cvt_rz_satfinite_ue5m3x2_f32 cvt_rp_ue8m0x2_f32
-   //   cvt_rp_ue5m3x2_f32 cvt_rp_satfinite_ue8m0x2_f32 cvt_rp_satfinite_ue5m3x2_f32
+.. raw:: html
+
+   <details><summary>More signatures and names (14 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like cvt_rn_ue5m3x2_f32: cvt_rn_satfinite_ue5m3x2_f32 cvt_rz_ue8m0x2_f32
+   //   cvt_rz_ue5m3x2_f32 cvt_rz_satfinite_ue8m0x2_f32 cvt_rz_satfinite_ue5m3x2_f32
+   //   cvt_rp_ue8m0x2_f32 cvt_rp_ue5m3x2_f32 cvt_rp_satfinite_ue8m0x2_f32
+   //   cvt_rp_satfinite_ue5m3x2_f32
 
    // Like cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32: cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f32
    //   cvt_rz_scaled_n1_ue8m0_ue5m3x2_f32 cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
@@ -50,18 +61,30 @@ Rounds a pair of 16-bit floats to block scale factors.
    template <class Result = uint16_t>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (24 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rn_ue5m3x2_f16x2: cvt_rn_ue5m3x2_bf16x2 cvt_rn_satfinite_ue5m3x2_f16x2
    //   cvt_rn_satfinite_ue5m3x2_bf16x2 cvt_rz_ue8m0x2_bf16x2 cvt_rz_ue5m3x2_f16x2
-   //   cvt_rz_ue5m3x2_bf16x2 cvt_rz_satfinite_ue8m0x2_bf16x2 cvt_rz_satfinite_ue5m3x2_f16x2
-   //   cvt_rz_satfinite_ue5m3x2_bf16x2 cvt_rp_ue8m0x2_bf16x2 cvt_rp_ue5m3x2_f16x2
-   //   cvt_rp_ue5m3x2_bf16x2 cvt_rp_satfinite_ue8m0x2_bf16x2 cvt_rp_satfinite_ue5m3x2_f16x2
+   //   cvt_rz_ue5m3x2_bf16x2 cvt_rz_satfinite_ue8m0x2_bf16x2
+   //   cvt_rz_satfinite_ue5m3x2_f16x2 cvt_rz_satfinite_ue5m3x2_bf16x2
+   //   cvt_rp_ue8m0x2_bf16x2 cvt_rp_ue5m3x2_f16x2 cvt_rp_ue5m3x2_bf16x2
+   //   cvt_rp_satfinite_ue8m0x2_bf16x2 cvt_rp_satfinite_ue5m3x2_f16x2
    //   cvt_rp_satfinite_ue5m3x2_bf16x2
 
    // Like cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2: cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2
    //   cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2
-   //   cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2 cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2
-   //   cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2 cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2
+   //   cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2
+   //   cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2 cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2
+   //   cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2
    //   cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 

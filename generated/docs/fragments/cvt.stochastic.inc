@@ -30,10 +30,21 @@ Narrows four floats to 8, 6 or 4 bits each, rounding at random.
    template <class Result = uint32_t>
    Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
 
-   // Like cvt_rs_satfinite_e4m3x4_f32: cvt_rs_satfinite_e5m2x4_f32 cvt_rs_satfinite_e2m3x4_f32
-   //   cvt_rs_satfinite_e3m2x4_f32 cvt_rs_satfinite_e2m1x4_f32 cvt_rs_relu_satfinite_e4m3x4_f32
-   //   cvt_rs_relu_satfinite_e5m2x4_f32 cvt_rs_relu_satfinite_e2m3x4_f32
-   //   cvt_rs_relu_satfinite_e3m2x4_f32 cvt_rs_relu_satfinite_e2m1x4_f32
+.. raw:: html
+
+   <details><summary>More signatures and names (10 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like cvt_rs_satfinite_e4m3x4_f32: cvt_rs_satfinite_e5m2x4_f32
+   //   cvt_rs_satfinite_e2m3x4_f32 cvt_rs_satfinite_e3m2x4_f32 cvt_rs_satfinite_e2m1x4_f32
+   //   cvt_rs_relu_satfinite_e4m3x4_f32 cvt_rs_relu_satfinite_e5m2x4_f32
+   //   cvt_rs_relu_satfinite_e2m3x4_f32 cvt_rs_relu_satfinite_e3m2x4_f32
+   //   cvt_rs_relu_satfinite_e2m1x4_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 

@@ -14,12 +14,23 @@ Rounds a float to the 10 fraction bits of tf32.
    template <class Result = uint32_t>
    Result cvt_rna_tf32_f32(float a);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (18 functions in all)</summary>
+
+.. code-block:: text
+
    // Like cvt_rna_tf32_f32: cvt_rna_satfinite_tf32_f32 cvt_rn_tf32_f32 cvt_rn_pzo_tf32_f32
    //   cvt_rn_relu_tf32_f32 cvt_rn_relu_pzo_tf32_f32 cvt_rn_satfinite_tf32_f32
    //   cvt_rn_satfinite_pzo_tf32_f32 cvt_rn_satfinite_relu_tf32_f32
-   //   cvt_rn_satfinite_relu_pzo_tf32_f32 cvt_rz_tf32_f32 cvt_rz_pzo_tf32_f32 cvt_rz_relu_tf32_f32
-   //   cvt_rz_relu_pzo_tf32_f32 cvt_rz_satfinite_tf32_f32 cvt_rz_satfinite_pzo_tf32_f32
-   //   cvt_rz_satfinite_relu_tf32_f32 cvt_rz_satfinite_relu_pzo_tf32_f32
+   //   cvt_rn_satfinite_relu_pzo_tf32_f32 cvt_rz_tf32_f32 cvt_rz_pzo_tf32_f32
+   //   cvt_rz_relu_tf32_f32 cvt_rz_relu_pzo_tf32_f32 cvt_rz_satfinite_tf32_f32
+   //   cvt_rz_satfinite_pzo_tf32_f32 cvt_rz_satfinite_relu_tf32_f32
+   //   cvt_rz_satfinite_relu_pzo_tf32_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 

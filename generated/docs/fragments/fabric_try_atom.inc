@@ -3,7 +3,8 @@
 .. code-block:: text
 
    fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric
-       {.L2::cache_hint}.relaxed.sys.<op>.<type> [endpoint, offset], [dst], [src], [bar]{, policy};
+       {.L2::cache_hint}.relaxed.sys.<op>.<type> [endpoint, offset], [dst], [src], [bar]
+       {, policy};
      op: .and .or .xor .exch .cas .min .max .add
      type: .b32 .b64 .b128 .u32 .u64 .f16x2 .bf16x2 .f32 .f64
 
@@ -14,11 +15,12 @@
 
 .. code-block:: cpp
 
-   void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>, uint32_t endpoint,
-       uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar);
+   void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+       uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar);
 
    void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
-       uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar, uint64_t policy);
+       uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar,
+       uint64_t policy);
 
 **Needs** sm_100 or later with PTX 9.4.
 

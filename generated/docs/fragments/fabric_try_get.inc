@@ -7,11 +7,12 @@
 
 .. code-block:: cpp
 
-   void fabric_try_get(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst, uint32_t endpoint,
-       uint64_t offset, uint32_t size, BarPtr bar);
+   void fabric_try_get(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
+       uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
 
-   void fabric_try_get_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
-       uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar, uint64_t policy);
+   void fabric_try_get_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar,
+       uint64_t policy);
 
 **Needs** sm_100 or later with PTX 9.3.
 

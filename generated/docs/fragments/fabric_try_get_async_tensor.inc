@@ -3,9 +3,9 @@
 .. code-block:: text
 
    fabric.try_get.async.tensor.<dim>.shared::cta.tile.mbarrier::complete_tx::bytes
-       .mbarrier::report::fabric{.L2::cache_hint}.override::global_address{.<override>}.relaxed.sys
-       .b128 [dst], [map, endpoint, offset{, sizes}{, strides}{, strides_high}, coordinates], [bar]
-       {, policy};
+       .mbarrier::report::fabric{.L2::cache_hint}.override::global_address{.<override>}
+       .relaxed.sys.b128 [dst], [map, endpoint, offset{, sizes}{, strides}{, strides_high},
+       coordinates], [bar]{, policy};
      dim: .1d .2d .3d .4d .5d
      override: .override::global_dim .override::global_dim_stride
 
@@ -18,18 +18,15 @@
        const void* map, uint32_t endpoint, uint64_t offset,
        const int32_t (&coordinates)[CoordinatesCount], BarPtr bar);
 
-   void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
-       const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
-       const int32_t (&coordinates)[1], BarPtr bar);
+   void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar);
 
-   void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
-       const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
-       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coordinates)[CoordinatesCount], BarPtr bar);
-
-   void fabric_try_get_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
-       const void* map, uint32_t endpoint, uint64_t offset,
-       const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy);
+   void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
+       BarPtr bar);
 
 .. raw:: html
 
@@ -37,15 +34,20 @@
 
 .. code-block:: text
 
-   void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+   void fabric_try_get_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar, uint64_t policy);
+       const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy);
 
-   void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
-       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], BarPtr bar,
+   void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar,
        uint64_t policy);
+
+   void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
+       BarPtr bar, uint64_t policy);
 
 .. raw:: html
 

@@ -3,8 +3,8 @@
 .. code-block:: text
 
    fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes
-       .mbarrier::report::fabric.relaxed.sys.<op>{.<acc>}.<type>.sync [dst], [endpoint, offset],
-       size, [bar], 0xffffffff;
+       .mbarrier::report::fabric.relaxed.sys.<op>{.<acc>}.<type>.sync [dst], [endpoint,
+       offset], size, [bar], 0xffffffff;
      op: .and .or .xor .min .max .add
      acc: .acc::f16 .acc::f32
      type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .e4m3 .e5m2 .f32
@@ -17,20 +17,22 @@
 
 .. code-block:: cpp
 
-   void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
-       uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
-
-   void fabric_try_pullred_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
-       uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
-
-   void fabric_try_pullred_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>, DstPtr dst,
-       uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
-
-   void fabric_try_pullred_acc_f16_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+   void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
 
-   void fabric_try_pullred_acc_f16_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+   void fabric_try_pullred_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+
+   void fabric_try_pullred_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
+
+   void fabric_try_pullred_acc_f16_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
+       BarPtr bar);
+
+   void fabric_try_pullred_acc_f16_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
+       BarPtr bar);
 
    void fabric_try_pullred_acc_f32(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);

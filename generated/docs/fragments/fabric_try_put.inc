@@ -2,9 +2,9 @@
 
 .. code-block:: text
 
-   fabric.try_put.async{.multimem}.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric
-       {.counted::bytes}{.L2::cache_hint}{.cp_mask}.relaxed.sys.b128 [endpoint, offset{, counter}],
-       [src], size, [bar]{, mask}{, policy};
+   fabric.try_put.async{.multimem}.shared::cta.mbarrier::complete_tx::16B
+       .mbarrier::report::fabric{.counted::bytes}{.L2::cache_hint}{.cp_mask}.relaxed.sys
+       .b128 [endpoint, offset{, counter}], [src], size, [bar]{, mask}{, policy};
 
 * With ``.cp_mask``, there must be no ``.counted::bytes``.
 
@@ -12,24 +12,43 @@
 
    void fabric_try_put(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
        uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar);
-   void fabric_try_put_cp_mask(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
-       uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask);
-   void fabric_try_put_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
-       uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+
+   void fabric_try_put_cp_mask(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
+       uint16_t mask);
+
+   void fabric_try_put_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
+       uint64_t policy);
+
    void fabric_try_put_cp_mask_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint16_t mask,
-       uint64_t policy);
-   void fabric_try_put_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
-       uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar);
+       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
+       uint16_t mask, uint64_t policy);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
+
+   void fabric_try_put_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
+       BarPtr bar);
    void fabric_try_put_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
-       uint64_t policy);
+       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
+       BarPtr bar, uint64_t policy);
    // Like fabric_try_put: fabric_try_put_multimem
    // Like fabric_try_put_cp_mask: fabric_try_put_multimem_cp_mask
    // Like fabric_try_put_L2_cache_hint: fabric_try_put_multimem_L2_cache_hint
-   // Like fabric_try_put_cp_mask_L2_cache_hint: fabric_try_put_multimem_cp_mask_L2_cache_hint
+   // Like fabric_try_put_cp_mask_L2_cache_hint:
+   //   fabric_try_put_multimem_cp_mask_L2_cache_hint
    // Like fabric_try_put_counted: fabric_try_put_multimem_counted
-   // Like fabric_try_put_counted_L2_cache_hint: fabric_try_put_multimem_counted_L2_cache_hint
+   // Like fabric_try_put_counted_L2_cache_hint:
+   //   fabric_try_put_multimem_counted_L2_cache_hint
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100 or later with PTX 9.3.
 

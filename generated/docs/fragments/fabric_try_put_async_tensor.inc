@@ -18,14 +18,15 @@
        uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount],
        SrcPtr src, uint32_t size, BarPtr bar);
 
-   void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
-       uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
+   void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
        const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar);
 
-   void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
-       uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
-       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
+       SrcPtr src, uint32_t size, BarPtr bar);
 
 .. raw:: html
 
@@ -35,62 +36,67 @@
 
    void fabric_try_put_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset,
-       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-       uint64_t policy);
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
+       BarPtr bar, uint64_t policy);
 
-   void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
-       const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+   void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
+       uint32_t size, BarPtr bar, uint64_t policy);
 
-   void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
-       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-       uint64_t policy);
+   void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
+       SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
 
-   void fabric_try_put_tensor_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
-       uint32_t endpoint, uint64_t offset, uint64_t counter,
-       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
-
-   void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+   void fabric_try_put_tensor_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
        BarPtr bar);
 
    void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
        uint32_t size, BarPtr bar);
 
-   void fabric_try_put_tensor_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+   void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-       uint64_t policy);
-
-   void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
-       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-       BarPtr bar, uint64_t policy);
-
-   void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
-       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
+       SrcPtr src, uint32_t size, BarPtr bar);
+
+   void fabric_try_put_tensor_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
        uint32_t size, BarPtr bar, uint64_t policy);
+
+   void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+       SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+
+   void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       uint64_t counter, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
+       BarPtr bar, uint64_t policy);
 
    // Like fabric_try_put_tensor: fabric_try_put_tensor_multimem
 
    // Like fabric_try_put_tensor_override: fabric_try_put_tensor_multimem_override
 
-   // Like fabric_try_put_tensor_L2_cache_hint: fabric_try_put_tensor_multimem_L2_cache_hint
+   // Like fabric_try_put_tensor_L2_cache_hint:
+   //   fabric_try_put_tensor_multimem_L2_cache_hint
 
    // Like fabric_try_put_tensor_override_L2_cache_hint:
    //   fabric_try_put_tensor_multimem_override_L2_cache_hint
 
    // Like fabric_try_put_tensor_counted: fabric_try_put_tensor_multimem_counted
 
-   // Like fabric_try_put_tensor_counted_override: fabric_try_put_tensor_multimem_counted_override
+   // Like fabric_try_put_tensor_counted_override:
+   //   fabric_try_put_tensor_multimem_counted_override
 
    // Like fabric_try_put_tensor_counted_L2_cache_hint:
    //   fabric_try_put_tensor_multimem_counted_L2_cache_hint

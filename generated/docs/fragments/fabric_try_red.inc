@@ -2,9 +2,9 @@
 
 .. code-block:: text
 
-   fabric.try_red.async{.multimem}.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric
-       {.counted::bytes}{.L2::cache_hint}.relaxed.sys.<op>.<type> [endpoint, offset{, counter}],
-       [src], size, [bar]{, policy};
+   fabric.try_red.async{.multimem}.shared::cta.mbarrier::complete_tx::16B
+       .mbarrier::report::fabric{.counted::bytes}{.L2::cache_hint}.relaxed.sys.<op>.<type>
+       [endpoint, offset{, counter}], [src], size, [bar]{, policy};
      op: .and .or .xor .min .max .add
      type: .b32 .b64 .u32 .s32 .u64 .s64 .f16 .bf16 .f32 .f64
 
@@ -14,20 +14,36 @@
 
 .. code-block:: cpp
 
-   void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
-       uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar);
+
    void fabric_try_red_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+       uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
+       uint64_t policy);
+
    void fabric_try_red_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
        BarPtr bar);
-   void fabric_try_red_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size, BarPtr bar,
-       uint64_t policy);
+
+   void fabric_try_red_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
+       uint32_t size, BarPtr bar, uint64_t policy);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (8 functions in all)</summary>
+
+.. code-block:: text
+
    // Like fabric_try_red: fabric_try_red_multimem
    // Like fabric_try_red_L2_cache_hint: fabric_try_red_multimem_L2_cache_hint
    // Like fabric_try_red_counted: fabric_try_red_multimem_counted
-   // Like fabric_try_red_counted_L2_cache_hint: fabric_try_red_multimem_counted_L2_cache_hint
+   // Like fabric_try_red_counted_L2_cache_hint:
+   //   fabric_try_red_multimem_counted_L2_cache_hint
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100 or later with PTX 9.3.
 

@@ -17,16 +17,19 @@
 
    void fabric_try_red_tensor(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset,
-       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
+       BarPtr bar);
 
-   void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
-       const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
+       uint32_t size, BarPtr bar);
 
-   void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[SizesCount],
-       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
+   void fabric_try_red_tensor_override(op_t<Op>, space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
+       SrcPtr src, uint32_t size, BarPtr bar);
 
 .. raw:: html
 
@@ -34,65 +37,70 @@
 
 .. code-block:: text
 
-   void fabric_try_red_tensor_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       const void* map, uint32_t endpoint, uint64_t offset,
-       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-       uint64_t policy);
-
-   void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
+   void fabric_try_red_tensor_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
        BarPtr bar, uint64_t policy);
 
    void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
-       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
        uint32_t size, BarPtr bar, uint64_t policy);
+
+   void fabric_try_red_tensor_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
+       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
+       SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
 
    void fabric_try_red_tensor_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar);
-
-   void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Space>, sem_t<Sem>,
-       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
        BarPtr bar);
 
    void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Space>, sem_t<Sem>,
-       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
-       uint32_t size, BarPtr bar);
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+       SrcPtr src, uint32_t size, BarPtr bar);
+
+   void fabric_try_red_tensor_counted_override(op_t<Op>, space_t<Space>, sem_t<Sem>,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       uint64_t counter, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
+       BarPtr bar);
 
    void fabric_try_red_tensor_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
-       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size, BarPtr bar,
-       uint64_t policy);
-
-   void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
-       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-       const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src, uint32_t size,
-       BarPtr bar, uint64_t policy);
-
-   void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
-       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
-       const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
-       StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
+       scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
        uint32_t size, BarPtr bar, uint64_t policy);
+
+   void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>, space_t<Space>,
+       sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
+       SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
+
+   void fabric_try_red_tensor_counted_override_L2_cache_hint(op_t<Op>, space_t<Space>,
+       sem_t<Sem>, scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
+       uint64_t counter, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
+       BarPtr bar, uint64_t policy);
 
    // Like fabric_try_red_tensor: fabric_try_red_tensor_multimem
 
    // Like fabric_try_red_tensor_override: fabric_try_red_tensor_multimem_override
 
-   // Like fabric_try_red_tensor_L2_cache_hint: fabric_try_red_tensor_multimem_L2_cache_hint
+   // Like fabric_try_red_tensor_L2_cache_hint:
+   //   fabric_try_red_tensor_multimem_L2_cache_hint
 
    // Like fabric_try_red_tensor_override_L2_cache_hint:
    //   fabric_try_red_tensor_multimem_override_L2_cache_hint
 
    // Like fabric_try_red_tensor_counted: fabric_try_red_tensor_multimem_counted
 
-   // Like fabric_try_red_tensor_counted_override: fabric_try_red_tensor_multimem_counted_override
+   // Like fabric_try_red_tensor_counted_override:
+   //   fabric_try_red_tensor_multimem_counted_override
 
    // Like fabric_try_red_tensor_counted_L2_cache_hint:
    //   fabric_try_red_tensor_multimem_counted_L2_cache_hint

@@ -112,7 +112,8 @@ Orders ordinary accesses to shared memory before those of the asynchronous proxy
 
 .. code-block:: cpp
 
-   void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>);
+   void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>,
+       scope_t<Scope>);
 
 **Needs** sm_90 or later with PTX 8.6.
 
@@ -125,7 +126,8 @@ Orders the calling thread's reads of the cluster's shared memory before asynchro
 
 .. code-block:: cpp
 
-   void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>);
+   void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>,
+       scope_t<Scope>);
 
 **Needs** sm_90 or later with PTX 9.4.
 

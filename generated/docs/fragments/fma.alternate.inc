@@ -17,8 +17,10 @@ Computes ``a * b + c`` on four narrow floats at once, rounding to 8-bit floats.
    CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
    CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
    CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
-   CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
-   CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
+   CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b,
+       CType c);
+   CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b,
+       CType c);
 
 **Needs** sm_100a or sm_103a with PTX 9.4.
 

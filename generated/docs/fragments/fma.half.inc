@@ -12,11 +12,23 @@
 .. code-block:: cpp
 
    AType fma_rn_f16(AType a, BType b, CType c);
-   // Like fma_rn_f16: fma_rn_f16x2 fma_rn_bf16 fma_rn_bf16x2 fma_rn_relu_f16 fma_rn_relu_f16x2
-   //   fma_rn_relu_bf16 fma_rn_relu_bf16x2 fma_rn_sat_f16 fma_rn_sat_f16x2 fma_rn_ftz_f16
-   //   fma_rn_ftz_f16x2 fma_rn_ftz_relu_f16 fma_rn_ftz_relu_f16x2 fma_rn_ftz_sat_f16
-   //   fma_rn_ftz_sat_f16x2 fma_rn_oob_f16 fma_rn_oob_f16x2 fma_rn_oob_bf16 fma_rn_oob_bf16x2
-   //   fma_rn_oob_relu_f16 fma_rn_oob_relu_f16x2 fma_rn_oob_relu_bf16 fma_rn_oob_relu_bf16x2
+
+.. raw:: html
+
+   <details><summary>More signatures and names (24 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like fma_rn_f16: fma_rn_f16x2 fma_rn_bf16 fma_rn_bf16x2 fma_rn_relu_f16
+   //   fma_rn_relu_f16x2 fma_rn_relu_bf16 fma_rn_relu_bf16x2 fma_rn_sat_f16
+   //   fma_rn_sat_f16x2 fma_rn_ftz_f16 fma_rn_ftz_f16x2 fma_rn_ftz_relu_f16
+   //   fma_rn_ftz_relu_f16x2 fma_rn_ftz_sat_f16 fma_rn_ftz_sat_f16x2 fma_rn_oob_f16
+   //   fma_rn_oob_f16x2 fma_rn_oob_bf16 fma_rn_oob_bf16x2 fma_rn_oob_relu_f16
+   //   fma_rn_oob_relu_f16x2 fma_rn_oob_relu_bf16 fma_rn_oob_relu_bf16x2
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_53 or later with PTX 4.2.
 

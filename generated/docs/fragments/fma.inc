@@ -15,10 +15,10 @@
 
    AType fma_rn(AType a, BType b, CType c);
    float fma_rn_sat(float a, float b, float c);
-   // Like fma_rn: fma_rn_f32x2 fma_rn_ftz_f32x2 fma_rz fma_rz_f32x2 fma_rz_ftz_f32x2 fma_rm
-   //   fma_rm_f32x2 fma_rm_ftz_f32x2 fma_rp fma_rp_f32x2 fma_rp_ftz_f32x2
-   // Like fma_rn_sat: fma_rn_ftz fma_rn_ftz_sat fma_rz_sat fma_rz_ftz fma_rz_ftz_sat fma_rm_sat
-   //   fma_rm_ftz fma_rm_ftz_sat fma_rp_sat fma_rp_ftz fma_rp_ftz_sat
+   // Like fma_rn: fma_rn_f32x2 fma_rn_ftz_f32x2 fma_rz fma_rz_f32x2 fma_rz_ftz_f32x2
+   //   fma_rm fma_rm_f32x2 fma_rm_ftz_f32x2 fma_rp fma_rp_f32x2 fma_rp_ftz_f32x2
+   // Like fma_rn_sat: fma_rn_ftz fma_rn_ftz_sat fma_rz_sat fma_rz_ftz fma_rz_ftz_sat
+   //   fma_rm_sat fma_rm_ftz fma_rm_ftz_sat fma_rp_sat fma_rp_ftz fma_rp_ftz_sat
 
 **Needs** any target.
 
@@ -38,11 +38,23 @@
 .. code-block:: cpp
 
    AType fma_rn_f16(AType a, BType b, CType c);
-   // Like fma_rn_f16: fma_rn_f16x2 fma_rn_bf16 fma_rn_bf16x2 fma_rn_relu_f16 fma_rn_relu_f16x2
-   //   fma_rn_relu_bf16 fma_rn_relu_bf16x2 fma_rn_sat_f16 fma_rn_sat_f16x2 fma_rn_ftz_f16
-   //   fma_rn_ftz_f16x2 fma_rn_ftz_relu_f16 fma_rn_ftz_relu_f16x2 fma_rn_ftz_sat_f16
-   //   fma_rn_ftz_sat_f16x2 fma_rn_oob_f16 fma_rn_oob_f16x2 fma_rn_oob_bf16 fma_rn_oob_bf16x2
-   //   fma_rn_oob_relu_f16 fma_rn_oob_relu_f16x2 fma_rn_oob_relu_bf16 fma_rn_oob_relu_bf16x2
+
+.. raw:: html
+
+   <details><summary>More signatures and names (24 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like fma_rn_f16: fma_rn_f16x2 fma_rn_bf16 fma_rn_bf16x2 fma_rn_relu_f16
+   //   fma_rn_relu_f16x2 fma_rn_relu_bf16 fma_rn_relu_bf16x2 fma_rn_sat_f16
+   //   fma_rn_sat_f16x2 fma_rn_ftz_f16 fma_rn_ftz_f16x2 fma_rn_ftz_relu_f16
+   //   fma_rn_ftz_relu_f16x2 fma_rn_ftz_sat_f16 fma_rn_ftz_sat_f16x2 fma_rn_oob_f16
+   //   fma_rn_oob_f16x2 fma_rn_oob_bf16 fma_rn_oob_bf16x2 fma_rn_oob_relu_f16
+   //   fma_rn_oob_relu_f16x2 fma_rn_oob_relu_bf16 fma_rn_oob_relu_bf16x2
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_53 or later with PTX 4.2.
 
@@ -120,8 +132,10 @@ Computes ``a * b + c`` on four narrow floats at once, rounding to 8-bit floats.
    CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
    CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
    CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
-   CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
-   CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
+   CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b,
+       CType c);
+   CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b,
+       CType c);
 
 **Needs** sm_100a or sm_103a with PTX 9.4.
 

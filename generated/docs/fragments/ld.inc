@@ -4,13 +4,14 @@
 
 .. code-block:: text
 
-   ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type>
-       d, [addr]{, policy};
+   ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}
+       .<type> d, [addr]{, policy};
      sem: .volatile .relaxed .acquire
      scope: .cta .cluster .gpu .sys
      space: .global .shared .shared::cluster .local .const .param
      cop: .ca .cg .cs .lu .cv
-     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last
+       .L1::no_allocate
      prefetch_size: .L2::64B .L2::128B .L2::256B
      vec: .v2 .v4
      type: .b8 .b16 .b32 .b64 .b128
@@ -36,8 +37,8 @@
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...);
    void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...);
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
-   void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
-   pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...);
+   void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr,
+       Hints...);
 
 .. raw:: html
 
@@ -45,28 +46,32 @@
 
 .. code-block:: text
 
+   pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...);
+
    void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
 
-   pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
+   pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy,
+       Hints...);
 
    void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
        Hints...);
 
-   pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
-       Hints...);
+   pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       uint64_t policy, Hints...);
 
    void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr,
        uint64_t policy, Hints...);
 
-   pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint64_t policy, Hints...);
+   pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint64_t policy, Hints...);
 
    void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount],
        AddrPtr addr, uint64_t policy, Hints...);
 
    pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr);
 
-   pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy);
+   pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+       uint64_t policy);
 
    // Like ld_L2_256B: ld_L1_evict_first ld_L1_evict_first_L2_256B ld_L1_evict_last
    //   ld_L1_evict_last_L2_256B ld_L1_no_allocate ld_L1_no_allocate_L2_256B
@@ -94,12 +99,13 @@
 
 .. code-block:: text
 
-   ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>
-       .<type> d, [addr]{, policy};
+   ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}
+       .<vec>.<type> d, [addr]{, policy};
      sem: .volatile .relaxed .acquire
      scope: .cta .cluster .gpu .sys
      cop: .ca .cg .cs .lu .cv
-     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last
+       .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
      prefetch_size: .L2::64B .L2::128B .L2::256B
      vec: .v4 .v8
@@ -117,7 +123,8 @@
    void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...);
    void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
    void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...);
-   void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
+   void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr,
+       Hints...);
    void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
    void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
        Hints...);
@@ -130,12 +137,13 @@
 
 .. code-block:: text
 
-   ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64 d,
-       [addr]{, policy};
+   ld{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}
+       .v4.b64 d, [addr]{, policy};
      sem: .volatile .relaxed .acquire
      scope: .cta .cluster .gpu .sys
      cop: .ca .cg .cs .lu .cv
-     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last
+       .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
@@ -150,19 +158,35 @@ The same rules hold as above.
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...);
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
    pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...);
-   pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
-   pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
+   pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy,
        Hints...);
-   pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+   pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        uint64_t policy, Hints...);
+   pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint64_t policy, Hints...);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (16 functions in all)</summary>
+
+.. code-block:: text
+
    pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr);
-   pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy);
+
+   pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+       uint64_t policy);
+
    // Like ld_L2_256B: ld_L1_evict_first ld_L1_evict_first_L2_256B ld_L1_evict_last
    //   ld_L1_evict_last_L2_256B ld_L1_no_allocate ld_L1_no_allocate_L2_256B
+
    // Like ld_L2_cache_hint_L2_256B: ld_L1_evict_first_L2_cache_hint
    //   ld_L1_evict_first_L2_cache_hint_L2_256B ld_L1_evict_last_L2_cache_hint
    //   ld_L1_evict_last_L2_cache_hint_L2_256B ld_L1_no_allocate_L2_cache_hint
    //   ld_L1_no_allocate_L2_cache_hint_L2_256B
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100 or later with PTX 8.8.
 
@@ -170,13 +194,14 @@ Loads a signed byte or short, and extends its sign to 32 bits.
 
 .. code-block:: text
 
-   ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type> d,
-       [addr]{, policy};
+   ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type>
+       d, [addr]{, policy};
      sem: .volatile .relaxed .acquire
      scope: .cta .cluster .gpu .sys
      space: .global .shared .shared::cluster .local .const .param
      cop: .ca .cg .cs .lu .cv
-     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last
+       .L1::no_allocate
      prefetch_size: .L2::64B .L2::128B .L2::256B
      type: .s8 .s16
 

@@ -5,7 +5,8 @@
    ld.global{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type> d, [addr]
        {, policy};
      cop: .ca .cg .cs
-     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last
+       .L1::no_allocate
      prefetch_size: .L2::64B .L2::128B .L2::256B
      vec: .v2 .v4
      type: .b8 .b16 .b32 .b64 .b128
@@ -18,17 +19,32 @@
 
    pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints...);
    void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
-   pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
-   void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
+   pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy,
        Hints...);
+   void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr,
+       uint64_t policy, Hints...);
    pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr);
-   pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy);
-   // Like ld_nc_L2_256B: ld_nc_L1_evict_first ld_nc_L1_evict_first_L2_256B ld_nc_L1_evict_last
-   //   ld_nc_L1_evict_last_L2_256B ld_nc_L1_no_allocate ld_nc_L1_no_allocate_L2_256B
+   pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+       uint64_t policy);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (16 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like ld_nc_L2_256B: ld_nc_L1_evict_first ld_nc_L1_evict_first_L2_256B
+   //   ld_nc_L1_evict_last ld_nc_L1_evict_last_L2_256B ld_nc_L1_no_allocate
+   //   ld_nc_L1_no_allocate_L2_256B
+
    // Like ld_nc_L2_cache_hint_L2_256B: ld_nc_L1_evict_first_L2_cache_hint
    //   ld_nc_L1_evict_first_L2_cache_hint_L2_256B ld_nc_L1_evict_last_L2_cache_hint
    //   ld_nc_L1_evict_last_L2_cache_hint_L2_256B ld_nc_L1_no_allocate_L2_cache_hint
    //   ld_nc_L1_no_allocate_L2_cache_hint_L2_256B
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 
@@ -39,10 +55,11 @@
 
 .. code-block:: text
 
-   ld.global{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>.<type> d, [addr]
-       {, policy};
+   ld.global{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.<vec>.<type> d,
+       [addr]{, policy};
      cop: .ca .cg .cs
-     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last
+       .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
      prefetch_size: .L2::64B .L2::128B .L2::256B
      vec: .v4 .v8
@@ -53,8 +70,8 @@
 .. code-block:: cpp
 
    void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
-   void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
-       Hints...);
+   void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr,
+       uint64_t policy, Hints...);
 
 **Needs** sm_100 or later with PTX 8.8.
 
@@ -63,7 +80,8 @@
    ld.global{.<cop>}.nc{.<L1>}{.<L2>}{.L2::cache_hint}{.<prefetch_size>}.v4.b64 d, [addr]
        {, policy};
      cop: .ca .cg .cs
-     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last
+       .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
      prefetch_size: .L2::64B .L2::128B .L2::256B
 
@@ -72,15 +90,30 @@
 .. code-block:: cpp
 
    pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints...);
-   pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
+   pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy,
+       Hints...);
    pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr);
-   pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr, uint64_t policy);
-   // Like ld_nc_L2_256B: ld_nc_L1_evict_first ld_nc_L1_evict_first_L2_256B ld_nc_L1_evict_last
-   //   ld_nc_L1_evict_last_L2_256B ld_nc_L1_no_allocate ld_nc_L1_no_allocate_L2_256B
+   pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
+       uint64_t policy);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (16 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like ld_nc_L2_256B: ld_nc_L1_evict_first ld_nc_L1_evict_first_L2_256B
+   //   ld_nc_L1_evict_last ld_nc_L1_evict_last_L2_256B ld_nc_L1_no_allocate
+   //   ld_nc_L1_no_allocate_L2_256B
+
    // Like ld_nc_L2_cache_hint_L2_256B: ld_nc_L1_evict_first_L2_cache_hint
    //   ld_nc_L1_evict_first_L2_cache_hint_L2_256B ld_nc_L1_evict_last_L2_cache_hint
    //   ld_nc_L1_evict_last_L2_cache_hint_L2_256B ld_nc_L1_no_allocate_L2_cache_hint
    //   ld_nc_L1_no_allocate_L2_cache_hint_L2_256B
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100 or later with PTX 8.8.
 
@@ -88,9 +121,11 @@ Loads a read-only signed byte or short, and extends its sign to 32 bits.
 
 .. code-block:: text
 
-   ld.global{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type> d, [addr]{, policy};
+   ld.global{.<cop>}.nc{.<L1>}{.L2::cache_hint}{.<prefetch_size>}.<type> d, [addr]
+       {, policy};
      cop: .ca .cg .cs
-     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last
+       .L1::no_allocate
      prefetch_size: .L2::64B .L2::128B .L2::256B
      type: .s8 .s16
 
@@ -101,7 +136,8 @@ Loads a read-only signed byte or short, and extends its sign to 32 bits.
    int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...);
    int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...);
    int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
-   int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
+   int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_t policy,
+       Hints...);
 
 **Needs** any target.
 

@@ -27,8 +27,12 @@ Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values tha
 .. code-block:: cpp
 
    void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], RowPtr row);
-   void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row);
-   void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row);
+
+   void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount],
+       RowPtr row);
+
+   void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount],
+       RowPtr row);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 

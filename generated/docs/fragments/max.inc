@@ -81,12 +81,23 @@ Picks the largest of three floats.
 .. code-block:: cpp
 
    AType max_f16(AType a, BType b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (24 functions in all)</summary>
+
+.. code-block:: text
+
    // Like max_f16: max_f16x2 max_bf16 max_bf16x2 max_xorsign_abs_f16 max_xorsign_abs_f16x2
    //   max_xorsign_abs_bf16 max_xorsign_abs_bf16x2 max_NaN_f16 max_NaN_f16x2 max_NaN_bf16
-   //   max_NaN_bf16x2 max_NaN_xorsign_abs_f16 max_NaN_xorsign_abs_f16x2 max_NaN_xorsign_abs_bf16
-   //   max_NaN_xorsign_abs_bf16x2 max_ftz_f16 max_ftz_f16x2 max_ftz_xorsign_abs_f16
-   //   max_ftz_xorsign_abs_f16x2 max_ftz_NaN_f16 max_ftz_NaN_f16x2 max_ftz_NaN_xorsign_abs_f16
-   //   max_ftz_NaN_xorsign_abs_f16x2
+   //   max_NaN_bf16x2 max_NaN_xorsign_abs_f16 max_NaN_xorsign_abs_f16x2
+   //   max_NaN_xorsign_abs_bf16 max_NaN_xorsign_abs_bf16x2 max_ftz_f16 max_ftz_f16x2
+   //   max_ftz_xorsign_abs_f16 max_ftz_xorsign_abs_f16x2 max_ftz_NaN_f16 max_ftz_NaN_f16x2
+   //   max_ftz_NaN_xorsign_abs_f16 max_ftz_NaN_xorsign_abs_f16x2
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 

@@ -28,8 +28,8 @@ Arrives at a barrier in any block of the cluster.
 
 .. code-block:: text
 
-   mbarrier.arrive{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]{, count}
-       {, blocks};
+   mbarrier.arrive{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]
+       {, count}{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
@@ -38,14 +38,15 @@ Arrives at a barrier in any block of the cluster.
    void mbarrier_arrive(space_cluster_t, AddrPtr addr);
    void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count);
    void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr);
-   void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count);
+   void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+       uint32_t count);
    void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t blocks);
    void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t count,
        uint32_t blocks);
-   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t blocks);
-   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t count, uint32_t blocks);
+   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t blocks);
+   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t count, uint32_t blocks);
 
 **Needs** sm_90 or later with PTX 8.0.
 

@@ -12,8 +12,8 @@ Announces transaction bytes to a barrier in shared memory, then arrives once.
 
    uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes);
    uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes);
-   uint64_t mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t bytes);
+   uint64_t mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t bytes);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -23,8 +23,8 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 
 .. code-block:: text
 
-   mbarrier.arrive.expect_tx{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _,
-       [addr], bytes{, blocks};
+   mbarrier.arrive.expect_tx{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64
+       _, [addr], bytes{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
@@ -32,11 +32,11 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 
    void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes);
 
-   void mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
-       uint32_t bytes);
+   void mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t,
+       AddrPtr addr, uint32_t bytes);
 
-   void mbarrier_arrive_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes,
-       uint32_t blocks);
+   void mbarrier_arrive_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr,
+       uint32_t bytes, uint32_t blocks);
 
    void mbarrier_arrive_expect_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t bytes, uint32_t blocks);

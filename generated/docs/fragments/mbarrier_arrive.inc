@@ -30,8 +30,8 @@ Arrives at a barrier in any block of the cluster.
 
 .. code-block:: text
 
-   mbarrier.arrive{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]{, count}
-       {, blocks};
+   mbarrier.arrive{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]
+       {, count}{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
@@ -40,14 +40,15 @@ Arrives at a barrier in any block of the cluster.
    void mbarrier_arrive(space_cluster_t, AddrPtr addr);
    void mbarrier_arrive(space_cluster_t, AddrPtr addr, uint32_t count);
    void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr);
-   void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr, uint32_t count);
+   void mbarrier_arrive(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
+       uint32_t count);
    void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t blocks);
    void mbarrier_arrive_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t count,
        uint32_t blocks);
-   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t blocks);
-   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t count, uint32_t blocks);
+   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t blocks);
+   void mbarrier_arrive_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t count, uint32_t blocks);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -68,8 +69,8 @@ Announces transaction bytes to a barrier in shared memory, then arrives once.
 
    uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes);
    uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes);
-   uint64_t mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t bytes);
+   uint64_t mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t bytes);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -79,8 +80,8 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 
 .. code-block:: text
 
-   mbarrier.arrive.expect_tx{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _,
-       [addr], bytes{, blocks};
+   mbarrier.arrive.expect_tx{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64
+       _, [addr], bytes{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
@@ -88,11 +89,11 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 
    void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes);
 
-   void mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
-       uint32_t bytes);
+   void mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t,
+       AddrPtr addr, uint32_t bytes);
 
-   void mbarrier_arrive_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes,
-       uint32_t blocks);
+   void mbarrier_arrive_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr,
+       uint32_t bytes, uint32_t blocks);
 
    void mbarrier_arrive_expect_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t bytes, uint32_t blocks);
@@ -115,8 +116,8 @@ Arrives at a barrier in shared memory, promising that this does not complete the
 
    uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count);
    uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr, uint32_t count);
-   uint64_t mbarrier_arrive_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t count);
+   uint64_t mbarrier_arrive_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t count);
 
 **Needs** sm_80 or later with PTX 7.0.
 

@@ -11,8 +11,8 @@ Arrives at a barrier in shared memory, promising that this does not complete the
 
    uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count);
    uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr, uint32_t count);
-   uint64_t mbarrier_arrive_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t count);
+   uint64_t mbarrier_arrive_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t count);
 
 **Needs** sm_80 or later with PTX 7.0.
 

@@ -28,8 +28,8 @@ Arrives at, and leaves, a barrier in any block of the cluster.
 
 .. code-block:: text
 
-   mbarrier.arrive_drop{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]
-       {, count}{, blocks};
+   mbarrier.arrive_drop{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _,
+       [addr]{, count}{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
@@ -43,10 +43,10 @@ Arrives at, and leaves, a barrier in any block of the cluster.
    void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t blocks);
    void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t count,
        uint32_t blocks);
-   void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t blocks);
-   void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t count, uint32_t blocks);
+   void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t blocks);
+   void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t count, uint32_t blocks);
 
 **Needs** sm_90 or later with PTX 8.0.
 

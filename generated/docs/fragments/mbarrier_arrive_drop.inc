@@ -30,8 +30,8 @@ Arrives at, and leaves, a barrier in any block of the cluster.
 
 .. code-block:: text
 
-   mbarrier.arrive_drop{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _, [addr]
-       {, count}{, blocks};
+   mbarrier.arrive_drop{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _,
+       [addr]{, count}{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
@@ -45,10 +45,10 @@ Arrives at, and leaves, a barrier in any block of the cluster.
    void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t blocks);
    void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t count,
        uint32_t blocks);
-   void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t blocks);
-   void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t count, uint32_t blocks);
+   void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t blocks);
+   void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t count, uint32_t blocks);
 
 **Needs** sm_90 or later with PTX 8.0.
 
@@ -80,8 +80,8 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 
 .. code-block:: text
 
-   mbarrier.arrive_drop.expect_tx{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}.b64 _,
-       [addr], bytes{, blocks};
+   mbarrier.arrive_drop.expect_tx{.<sem>.<scope>}.shared::cluster{.multicast::cluster::32b}
+       .b64 _, [addr], bytes{, blocks};
      sem: .release .relaxed
      scope: .cta .cluster
 
@@ -89,14 +89,14 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 
    void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes);
 
-   void mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
-       uint32_t bytes);
+   void mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t,
+       AddrPtr addr, uint32_t bytes);
 
-   void mbarrier_arrive_drop_expect_tx_multicast(space_t<Space>, AddrPtr addr, uint32_t bytes,
-       uint32_t blocks);
+   void mbarrier_arrive_drop_expect_tx_multicast(space_t<Space>, AddrPtr addr,
+       uint32_t bytes, uint32_t blocks);
 
-   void mbarrier_arrive_drop_expect_tx_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
-       AddrPtr addr, uint32_t bytes, uint32_t blocks);
+   void mbarrier_arrive_drop_expect_tx_multicast(sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks);
 
 **Needs** sm_90 or later with PTX 8.0.
 

@@ -2,8 +2,8 @@
 
 .. code-block:: text
 
-   mbarrier.complete_tx{.relaxed.<scope>}{.<space>}{.multicast::cluster::32b}.b64 [addr], bytes
-       {, blocks};
+   mbarrier.complete_tx{.relaxed.<scope>}{.<space>}{.multicast::cluster::32b}.b64 [addr],
+       bytes{, blocks};
      scope: .cta .cluster
      space: .shared::cta .shared::cluster
 

@@ -2,8 +2,8 @@
 
 .. code-block:: text
 
-   mbarrier.expect_tx{.relaxed.<scope>}{.<space>}{.multicast::cluster::32b}.b64 [addr], bytes
-       {, blocks};
+   mbarrier.expect_tx{.relaxed.<scope>}{.<space>}{.multicast::cluster::32b}.b64 [addr],
+       bytes{, blocks};
      scope: .cta .cluster
      space: .shared::cta .shared::cluster
 
@@ -21,8 +21,8 @@
    void mbarrier_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes,
        uint32_t blocks);
 
-   void mbarrier_expect_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
-       uint32_t bytes, uint32_t blocks);
+   void mbarrier_expect_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+       AddrPtr addr, uint32_t bytes, uint32_t blocks);
 
 **Needs** sm_90 or later with PTX 8.0.
 

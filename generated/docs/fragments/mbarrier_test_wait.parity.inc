@@ -10,7 +10,8 @@
 .. code-block:: cpp
 
    bool mbarrier_test_wait_parity(AddrPtr addr, uint32_t phase);
-   bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase);
+   bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       uint32_t phase);
    bool mbarrier_test_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase);
    bool mbarrier_test_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint32_t phase);

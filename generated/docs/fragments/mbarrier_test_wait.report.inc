@@ -2,24 +2,24 @@
 
 .. code-block:: text
 
-   mbarrier.test_wait.phase_type::primary.<sem>.<scope>{.shared::cta}.b64 done|reported{, report},
-       [addr], state;
+   mbarrier.test_wait.phase_type::primary.<sem>.<scope>{.shared::cta}.b64 done|reported
+       {, report}, [addr], state;
      sem: .acquire .relaxed
      scope: .cta .cluster
 
 .. code-block:: cpp
 
-   bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
-       AddrPtr addr, uint64_t state);
-
-   bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
-       uint8_t& report, AddrPtr addr, uint64_t state);
-
-   bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+   bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, AddrPtr addr, uint64_t state);
 
-   bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+   bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
+
+   bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, uint64_t state);
+
+   bool mbarrier_test_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
 
 **Needs** sm_90 or later with PTX 9.3.
 

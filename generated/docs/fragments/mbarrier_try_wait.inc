@@ -13,13 +13,14 @@
    bool mbarrier_try_wait(AddrPtr addr, uint64_t state);
    bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns);
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state, uint32_t ns);
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state,
+       uint32_t ns);
    bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state);
    bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns);
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint64_t state);
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state,
-       uint32_t ns);
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       uint64_t state, uint32_t ns);
 
 **Needs** sm_90 or later with PTX 7.8.
 
@@ -42,7 +43,8 @@
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase,
        uint32_t ns);
    bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase);
-   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns);
+   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase,
+       uint32_t ns);
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint32_t phase);
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
@@ -57,43 +59,44 @@
 
 .. code-block:: text
 
-   mbarrier.try_wait.phase_type::primary.<sem>.<scope>{.shared::cta}.b64 done|reported{, report},
-       [addr], state{, ns};
+   mbarrier.try_wait.phase_type::primary.<sem>.<scope>{.shared::cta}.b64 done|reported
+       {, report}, [addr], state{, ns};
      sem: .acquire .relaxed
      scope: .cta .cluster
 
 .. code-block:: cpp
 
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
-       AddrPtr addr, uint64_t state);
-
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
-       AddrPtr addr, uint64_t state, uint32_t ns);
-
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
-       uint8_t& report, AddrPtr addr, uint64_t state);
-
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, bool& reported,
-       uint8_t& report, AddrPtr addr, uint64_t state, uint32_t ns);
-
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, AddrPtr addr, uint64_t state);
 
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, AddrPtr addr, uint64_t state, uint32_t ns);
 
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
 
-   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, uint8_t& report, AddrPtr addr, uint64_t state, uint32_t ns);
+
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, uint64_t state);
+
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, uint64_t state, uint32_t ns);
+
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
+
+   bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint64_t state,
+       uint32_t ns);
 
 **Needs** sm_90 or later with PTX 9.3.
 
 .. code-block:: text
 
-   mbarrier.try_wait.parity.<phase_type>.<sem>.<scope>{.shared::cta}.b64 done{|reported}{, report},
-       [addr], phase{, ns};
+   mbarrier.try_wait.parity.<phase_type>.<sem>.<scope>{.shared::cta}.b64 done{|reported}
+       {, report}, [addr], phase{, ns};
      phase_type: .phase_type::primary .phase_type::conditional
      sem: .acquire .relaxed
      scope: .cta .cluster
@@ -136,7 +139,8 @@
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
 
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase, uint32_t ns);
+       space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase,
+       uint32_t ns);
 
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, AddrPtr addr, uint32_t phase);

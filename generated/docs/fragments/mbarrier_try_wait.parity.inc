@@ -14,7 +14,8 @@
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase,
        uint32_t ns);
    bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase);
-   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns);
+   bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase,
+       uint32_t ns);
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint32_t phase);
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,

@@ -11,13 +11,14 @@
    bool mbarrier_try_wait(AddrPtr addr, uint64_t state);
    bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns);
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state, uint32_t ns);
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state,
+       uint32_t ns);
    bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state);
    bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns);
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint64_t state);
-   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, uint64_t state,
-       uint32_t ns);
+   bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       uint64_t state, uint32_t ns);
 
 **Needs** sm_90 or later with PTX 7.8.
 

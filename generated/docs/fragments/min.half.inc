@@ -10,12 +10,23 @@
 .. code-block:: cpp
 
    AType min_f16(AType a, BType b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (24 functions in all)</summary>
+
+.. code-block:: text
+
    // Like min_f16: min_f16x2 min_bf16 min_bf16x2 min_xorsign_abs_f16 min_xorsign_abs_f16x2
    //   min_xorsign_abs_bf16 min_xorsign_abs_bf16x2 min_NaN_f16 min_NaN_f16x2 min_NaN_bf16
-   //   min_NaN_bf16x2 min_NaN_xorsign_abs_f16 min_NaN_xorsign_abs_f16x2 min_NaN_xorsign_abs_bf16
-   //   min_NaN_xorsign_abs_bf16x2 min_ftz_f16 min_ftz_f16x2 min_ftz_xorsign_abs_f16
-   //   min_ftz_xorsign_abs_f16x2 min_ftz_NaN_f16 min_ftz_NaN_f16x2 min_ftz_NaN_xorsign_abs_f16
-   //   min_ftz_NaN_xorsign_abs_f16x2
+   //   min_NaN_bf16x2 min_NaN_xorsign_abs_f16 min_NaN_xorsign_abs_f16x2
+   //   min_NaN_xorsign_abs_bf16 min_NaN_xorsign_abs_bf16x2 min_ftz_f16 min_ftz_f16x2
+   //   min_ftz_xorsign_abs_f16 min_ftz_xorsign_abs_f16x2 min_ftz_NaN_f16 min_ftz_NaN_f16x2
+   //   min_ftz_NaN_xorsign_abs_f16 min_ftz_NaN_xorsign_abs_f16x2
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 

@@ -4,8 +4,8 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
 .. code-block:: text
 
-   mma.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}.f32.<atype>.<btype>.f32
-       .<stype> d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
+   mma.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}.f32.<atype>.<btype>
+       .f32.<stype> d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
      shape: .m16n8k32 .m16n8k64
      kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
      scale_vec: .scale_vec::1X .scale_vec::2X .scale_vec::4X
@@ -21,9 +21,10 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
 .. code-block:: cpp
 
-   void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
-       const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-       uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b);
+   void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>,
+       float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
+       ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
+       uint16_t byte_b, uint16_t thread_b);
 
 .. raw:: html
 

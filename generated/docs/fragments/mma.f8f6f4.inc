@@ -2,7 +2,8 @@
 
 .. code-block:: text
 
-   mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.<dtype>.<atype>.<btype>.<ctype> d, a, b, c;
+   mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.<dtype>.<atype>.<btype>.<ctype> d, a, b,
+       c;
      dtype: .f16 .f32
      atype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
      btype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
@@ -10,11 +11,11 @@
 
 .. code-block:: cpp
 
-   void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
-       const BType (&b)[2], const CType (&c)[2]);
+   void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2],
+       const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]);
 
-   void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
-       const BType (&b)[2], const float (&c)[4]);
+   void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
+       const AType (&a)[4], const BType (&b)[2], const float (&c)[4]);
 
 .. raw:: html
 

@@ -23,6 +23,12 @@
    void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (16 functions in all)</summary>
+
+.. code-block:: text
+
    // Like mma_m16n8k16_row_col_f16_e4m3_e4m3_f16: mma_m16n8k16_row_col_f16_e4m3_e5m2_f16
    //   mma_m16n8k16_row_col_f16_e5m2_e4m3_f16 mma_m16n8k16_row_col_f16_e5m2_e5m2_f16
 
@@ -34,6 +40,10 @@
 
    // Like mma_m16n8k32_row_col_f32_e4m3_e4m3_f32: mma_m16n8k32_row_col_f32_e4m3_e5m2_f32
    //   mma_m16n8k32_row_col_f32_e5m2_e4m3_f32 mma_m16n8k32_row_col_f32_e5m2_e5m2_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_89 or later with PTX 8.4.
 

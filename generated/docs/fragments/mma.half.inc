@@ -15,14 +15,14 @@
 
 .. code-block:: cpp
 
-   void mma_m8n8k4_row_row_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2], const BType (&b)[2],
-       const CType (&c)[4]);
+   void mma_m8n8k4_row_row_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2],
+       const BType (&b)[2], const CType (&c)[4]);
 
-   void mma_m8n8k4_row_row_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
-       const CType (&c)[4]);
+   void mma_m8n8k4_row_row_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2],
+       const BType (&b)[2], const CType (&c)[4]);
 
-   void mma_m8n8k4_row_row_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
-       const float (&c)[8]);
+   void mma_m8n8k4_row_row_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2],
+       const BType (&b)[2], const float (&c)[8]);
 
    void mma_m16n8k8_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[1], const CType (&c)[2]);

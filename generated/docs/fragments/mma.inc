@@ -17,14 +17,14 @@
 
 .. code-block:: cpp
 
-   void mma_m8n8k4_row_row_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2], const BType (&b)[2],
-       const CType (&c)[4]);
+   void mma_m8n8k4_row_row_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2],
+       const BType (&b)[2], const CType (&c)[4]);
 
-   void mma_m8n8k4_row_row_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
-       const CType (&c)[4]);
+   void mma_m8n8k4_row_row_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2],
+       const BType (&b)[2], const CType (&c)[4]);
 
-   void mma_m8n8k4_row_row_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2], const BType (&b)[2],
-       const float (&c)[8]);
+   void mma_m8n8k4_row_row_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2],
+       const BType (&b)[2], const float (&c)[8]);
 
    void mma_m16n8k8_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[1], const CType (&c)[2]);
@@ -167,6 +167,12 @@
    void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (16 functions in all)</summary>
+
+.. code-block:: text
+
    // Like mma_m16n8k16_row_col_f16_e4m3_e4m3_f16: mma_m16n8k16_row_col_f16_e4m3_e5m2_f16
    //   mma_m16n8k16_row_col_f16_e5m2_e4m3_f16 mma_m16n8k16_row_col_f16_e5m2_e5m2_f16
 
@@ -179,6 +185,10 @@
    // Like mma_m16n8k32_row_col_f32_e4m3_e4m3_f32: mma_m16n8k32_row_col_f32_e4m3_e5m2_f32
    //   mma_m16n8k32_row_col_f32_e5m2_e4m3_f32 mma_m16n8k32_row_col_f32_e5m2_e5m2_f32
 
+.. raw:: html
+
+   </details>
+
 **Needs** sm_89 or later with PTX 8.4.
 
 * With ``.m16n8k16`` or ``dtype = f16``: sm_89 or later with PTX 8.7.
@@ -187,7 +197,8 @@
 
 .. code-block:: text
 
-   mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.<dtype>.<atype>.<btype>.<ctype> d, a, b, c;
+   mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.<dtype>.<atype>.<btype>.<ctype> d, a, b,
+       c;
      dtype: .f16 .f32
      atype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
      btype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
@@ -195,11 +206,11 @@
 
 .. code-block:: cpp
 
-   void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2], const AType (&a)[4],
-       const BType (&b)[2], const CType (&c)[2]);
+   void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2],
+       const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]);
 
-   void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4], const AType (&a)[4],
-       const BType (&b)[2], const float (&c)[4]);
+   void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
+       const AType (&a)[4], const BType (&b)[2], const float (&c)[4]);
 
 .. raw:: html
 
@@ -247,8 +258,8 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
 .. code-block:: text
 
-   mma.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}.f32.<atype>.<btype>.f32
-       .<stype> d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
+   mma.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}.f32.<atype>.<btype>
+       .f32.<stype> d, a, b, c, scale_a, {byte_a, thread_a}, scale_b, {byte_b, thread_b};
      shape: .m16n8k32 .m16n8k64
      kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
      scale_vec: .scale_vec::1X .scale_vec::2X .scale_vec::4X
@@ -264,9 +275,10 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
 .. code-block:: cpp
 
-   void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>, float (&d)[4],
-       const AType (&a)[4], const BType (&b)[2], const float (&c)[4], ScaleAType scale_a,
-       uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b);
+   void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>,
+       float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
+       ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
+       uint16_t byte_b, uint16_t thread_b);
 
 .. raw:: html
 
@@ -357,20 +369,36 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
    void mma_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (24 functions in all)</summary>
+
+.. code-block:: text
+
    // Like mma_m8n8k16_row_col_s32_s8_s8_s32: mma_m8n8k16_row_col_s32_s8_u8_s32
    //   mma_m8n8k16_row_col_s32_u8_s8_s32 mma_m8n8k16_row_col_s32_u8_u8_s32
-   //   mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32 mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32
-   //   mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32 mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32
+   //   mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32
+   //   mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32
+   //   mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32
+   //   mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32
 
    // Like mma_m16n8k16_row_col_s32_s8_s8_s32: mma_m16n8k16_row_col_s32_s8_u8_s32
    //   mma_m16n8k16_row_col_s32_u8_s8_s32 mma_m16n8k16_row_col_s32_u8_u8_s32
-   //   mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32 mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32
-   //   mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32 mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32
+   //   mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32
+   //   mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32
+   //   mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32
+   //   mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32
 
    // Like mma_m16n8k32_row_col_s32_s8_s8_s32: mma_m16n8k32_row_col_s32_s8_u8_s32
    //   mma_m16n8k32_row_col_s32_u8_s8_s32 mma_m16n8k32_row_col_s32_u8_u8_s32
-   //   mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32 mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32
-   //   mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32 mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_75 or later with PTX 6.5.
 
@@ -394,20 +422,36 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
    void mma_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (24 functions in all)</summary>
+
+.. code-block:: text
+
    // Like mma_m8n8k32_row_col_s32_s4_s4_s32: mma_m8n8k32_row_col_s32_s4_u4_s32
    //   mma_m8n8k32_row_col_s32_u4_s4_s32 mma_m8n8k32_row_col_s32_u4_u4_s32
-   //   mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32 mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32
-   //   mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32 mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32
+   //   mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32
+   //   mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32
+   //   mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32
+   //   mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32
 
    // Like mma_m16n8k32_row_col_s32_s4_s4_s32: mma_m16n8k32_row_col_s32_s4_u4_s32
    //   mma_m16n8k32_row_col_s32_u4_s4_s32 mma_m16n8k32_row_col_s32_u4_u4_s32
-   //   mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32 mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32
-   //   mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32 mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32
 
    // Like mma_m16n8k64_row_col_s32_s4_s4_s32: mma_m16n8k64_row_col_s32_s4_u4_s32
    //   mma_m16n8k64_row_col_s32_u4_s4_s32 mma_m16n8k64_row_col_s32_u4_u4_s32
-   //   mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32 mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32
-   //   mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32 mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32
+   //   mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32
+   //   mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32
+   //   mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32
+   //   mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_75 or later with PTX 6.5.
 

@@ -18,20 +18,36 @@
    void mma_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (24 functions in all)</summary>
+
+.. code-block:: text
+
    // Like mma_m8n8k16_row_col_s32_s8_s8_s32: mma_m8n8k16_row_col_s32_s8_u8_s32
    //   mma_m8n8k16_row_col_s32_u8_s8_s32 mma_m8n8k16_row_col_s32_u8_u8_s32
-   //   mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32 mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32
-   //   mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32 mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32
+   //   mma_m8n8k16_row_col_satfinite_s32_s8_s8_s32
+   //   mma_m8n8k16_row_col_satfinite_s32_s8_u8_s32
+   //   mma_m8n8k16_row_col_satfinite_s32_u8_s8_s32
+   //   mma_m8n8k16_row_col_satfinite_s32_u8_u8_s32
 
    // Like mma_m16n8k16_row_col_s32_s8_s8_s32: mma_m16n8k16_row_col_s32_s8_u8_s32
    //   mma_m16n8k16_row_col_s32_u8_s8_s32 mma_m16n8k16_row_col_s32_u8_u8_s32
-   //   mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32 mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32
-   //   mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32 mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32
+   //   mma_m16n8k16_row_col_satfinite_s32_s8_s8_s32
+   //   mma_m16n8k16_row_col_satfinite_s32_s8_u8_s32
+   //   mma_m16n8k16_row_col_satfinite_s32_u8_s8_s32
+   //   mma_m16n8k16_row_col_satfinite_s32_u8_u8_s32
 
    // Like mma_m16n8k32_row_col_s32_s8_s8_s32: mma_m16n8k32_row_col_s32_s8_u8_s32
    //   mma_m16n8k32_row_col_s32_u8_s8_s32 mma_m16n8k32_row_col_s32_u8_u8_s32
-   //   mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32 mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32
-   //   mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32 mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_s8_s8_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_s8_u8_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_u8_s8_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_u8_u8_s32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_75 or later with PTX 6.5.
 
@@ -55,20 +71,36 @@
    void mma_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (24 functions in all)</summary>
+
+.. code-block:: text
+
    // Like mma_m8n8k32_row_col_s32_s4_s4_s32: mma_m8n8k32_row_col_s32_s4_u4_s32
    //   mma_m8n8k32_row_col_s32_u4_s4_s32 mma_m8n8k32_row_col_s32_u4_u4_s32
-   //   mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32 mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32
-   //   mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32 mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32
+   //   mma_m8n8k32_row_col_satfinite_s32_s4_s4_s32
+   //   mma_m8n8k32_row_col_satfinite_s32_s4_u4_s32
+   //   mma_m8n8k32_row_col_satfinite_s32_u4_s4_s32
+   //   mma_m8n8k32_row_col_satfinite_s32_u4_u4_s32
 
    // Like mma_m16n8k32_row_col_s32_s4_s4_s32: mma_m16n8k32_row_col_s32_s4_u4_s32
    //   mma_m16n8k32_row_col_s32_u4_s4_s32 mma_m16n8k32_row_col_s32_u4_u4_s32
-   //   mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32 mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32
-   //   mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32 mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_s4_s4_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_s4_u4_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_u4_s4_s32
+   //   mma_m16n8k32_row_col_satfinite_s32_u4_u4_s32
 
    // Like mma_m16n8k64_row_col_s32_s4_s4_s32: mma_m16n8k64_row_col_s32_s4_u4_s32
    //   mma_m16n8k64_row_col_s32_u4_s4_s32 mma_m16n8k64_row_col_s32_u4_u4_s32
-   //   mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32 mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32
-   //   mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32 mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32
+   //   mma_m16n8k64_row_col_satfinite_s32_s4_s4_s32
+   //   mma_m16n8k64_row_col_satfinite_s32_s4_u4_s32
+   //   mma_m16n8k64_row_col_satfinite_s32_u4_s4_s32
+   //   mma_m16n8k64_row_col_satfinite_s32_u4_u4_s32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_75 or later with PTX 6.5.
 

@@ -4,9 +4,9 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. code-block:: text
 
-   mma.sp::ordered_metadata.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}.f32
-       .<atype>.<btype>.f32.<stype> d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a},
-       scale_b, {byte_b, thread_b};
+   mma.sp::ordered_metadata.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}
+       .f32.<atype>.<btype>.f32.<stype> d, a, b, c, metadata, selector, scale_a, {byte_a,
+       thread_a}, scale_b, {byte_b, thread_b};
      shape: .m16n8k64 .m16n8k128
      kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
      scale_vec: .scale_vec::1X .scale_vec::2X .scale_vec::4X
@@ -23,10 +23,11 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 .. code-block:: cpp
 
    template <int SelectorImm = 0>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>,
-       float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-       MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a,
-       ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> selector = {});
+   void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
+       kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4],
+       const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a,
+       uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+       n32_t<SelectorImm> selector = {});
 
 .. raw:: html
 

@@ -2,8 +2,8 @@
 
 .. code-block:: text
 
-   mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.<dtype>.<atype>.<btype>
-       .<dtype> d, a, b, c, metadata, selector;
+   mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.<dtype>.<atype>
+       .<btype>.<dtype> d, a, b, c, metadata, selector;
      dtype: .f16 .f32
      atype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
      btype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
@@ -11,14 +11,14 @@
 .. code-block:: cpp
 
    template <int SelectorImm = 0>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2],
-       const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>,
+       DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
+       MetadataType metadata, n32_t<SelectorImm> selector = {});
 
    template <int SelectorImm = 0>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
-       const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>,
+       float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
+       MetadataType metadata, n32_t<SelectorImm> selector = {});
 
 .. raw:: html
 

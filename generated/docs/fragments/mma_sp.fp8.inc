@@ -2,8 +2,8 @@
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.m16n8k64.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata,
-       selector;
+   mma.<sp>.sync.aligned.m16n8k64.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c,
+       metadata, selector;
      sp: .sp .sp::ordered_metadata
      dtype: .f32 .f16
      atype: .e4m3 .e5m2
@@ -20,11 +20,18 @@
 
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(DType (&d)[2],
-       const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
+       const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
+       MetadataType metadata, n32_t<SelectorImm> selector = {});
 
-   // Like mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32: mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32
-   //   mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32 mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32:
+   //   mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32 mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32
+   //   mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32
@@ -34,6 +41,10 @@
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e5m2_f16
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_89 or later with PTX 8.4.
 

@@ -2,8 +2,8 @@
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata,
-       selector;
+   mma.<sp>.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c,
+       metadata, selector;
      sp: .sp .sp::ordered_metadata
      shape: .m16n8k16 .m16n8k32
      dtype: .f16 .f32
@@ -43,14 +43,16 @@
    // Like mma_sp_m16n8k16_row_col_f16_f16_f16_f16:
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16
 
-   // Like mma_sp_m16n8k16_row_col_f32_f16_f16_f32: mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32
+   // Like mma_sp_m16n8k16_row_col_f32_f16_f16_f32:
+   //   mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32
 
    // Like mma_sp_m16n8k32_row_col_f16_f16_f16_f16:
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16
 
-   // Like mma_sp_m16n8k32_row_col_f32_f16_f16_f32: mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32
+   // Like mma_sp_m16n8k32_row_col_f32_f16_f16_f32:
+   //   mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32
 

@@ -4,8 +4,8 @@
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata,
-       selector;
+   mma.<sp>.sync.aligned.<shape>.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c,
+       metadata, selector;
      sp: .sp .sp::ordered_metadata
      shape: .m16n8k16 .m16n8k32
      dtype: .f16 .f32
@@ -45,14 +45,16 @@
    // Like mma_sp_m16n8k16_row_col_f16_f16_f16_f16:
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16
 
-   // Like mma_sp_m16n8k16_row_col_f32_f16_f16_f32: mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32
+   // Like mma_sp_m16n8k16_row_col_f32_f16_f16_f32:
+   //   mma_sp_m16n8k16_row_col_f32_bf16_bf16_f32
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f32_f16_f16_f32
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f32_bf16_bf16_f32
 
    // Like mma_sp_m16n8k32_row_col_f16_f16_f16_f16:
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f16_f16_f16_f16
 
-   // Like mma_sp_m16n8k32_row_col_f32_f16_f16_f32: mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32
+   // Like mma_sp_m16n8k32_row_col_f32_f16_f16_f32:
+   //   mma_sp_m16n8k32_row_col_f32_bf16_bf16_f32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f32_f16_f16_f32
    //   mma_sp_ordered_metadata_m16n8k32_row_col_f32_bf16_bf16_f32
 
@@ -86,13 +88,13 @@
 
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4],
-       const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
+       const AType (&a)[2], const BType (&b)[2], const float (&c)[4],
+       MetadataType metadata, n32_t<SelectorImm> selector = {});
 
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4],
-       const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
+       const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
+       MetadataType metadata, n32_t<SelectorImm> selector = {});
 
 **Needs** sm_80 or later with PTX 7.1.
 
@@ -102,8 +104,8 @@
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.m16n8k64.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c, metadata,
-       selector;
+   mma.<sp>.sync.aligned.m16n8k64.row.col.<dtype>.<atype>.<btype>.<dtype> d, a, b, c,
+       metadata, selector;
      sp: .sp .sp::ordered_metadata
      dtype: .f32 .f16
      atype: .e4m3 .e5m2
@@ -120,11 +122,18 @@
 
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(DType (&d)[2],
-       const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
+       const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
+       MetadataType metadata, n32_t<SelectorImm> selector = {});
 
-   // Like mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32: mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32
-   //   mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32 mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32:
+   //   mma_sp_m16n8k64_row_col_f32_e4m3_e5m2_f32 mma_sp_m16n8k64_row_col_f32_e5m2_e4m3_f32
+   //   mma_sp_m16n8k64_row_col_f32_e5m2_e5m2_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e5m2_f32
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f32_e5m2_e4m3_f32
@@ -135,6 +144,10 @@
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e4m3_f16
    //   mma_sp_ordered_metadata_m16n8k64_row_col_f16_e5m2_e5m2_f16
 
+.. raw:: html
+
+   </details>
+
 **Needs** sm_89 or later with PTX 8.4.
 
 * With ``.sp::ordered_metadata``: sm_89 or later with PTX 8.5.
@@ -144,8 +157,8 @@
 
 .. code-block:: text
 
-   mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.<dtype>.<atype>.<btype>
-       .<dtype> d, a, b, c, metadata, selector;
+   mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.<dtype>.<atype>
+       .<btype>.<dtype> d, a, b, c, metadata, selector;
      dtype: .f16 .f32
      atype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
      btype: .e4m3 .e5m2 .e3m2 .e2m3 .e2m1
@@ -153,14 +166,14 @@
 .. code-block:: cpp
 
    template <int SelectorImm = 0>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2],
-       const AType (&a)[4], const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>,
+       DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
+       MetadataType metadata, n32_t<SelectorImm> selector = {});
 
    template <int SelectorImm = 0>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
-       const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
+   void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>,
+       float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
+       MetadataType metadata, n32_t<SelectorImm> selector = {});
 
 .. raw:: html
 
@@ -232,9 +245,9 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. code-block:: text
 
-   mma.sp::ordered_metadata.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}.f32
-       .<atype>.<btype>.f32.<stype> d, a, b, c, metadata, selector, scale_a, {byte_a, thread_a},
-       scale_b, {byte_b, thread_b};
+   mma.sp::ordered_metadata.sync.aligned.<shape>.row.col.<kind>.block_scale{.<scale_vec>}
+       .f32.<atype>.<btype>.f32.<stype> d, a, b, c, metadata, selector, scale_a, {byte_a,
+       thread_a}, scale_b, {byte_b, thread_b};
      shape: .m16n8k64 .m16n8k128
      kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
      scale_vec: .scale_vec::1X .scale_vec::2X .scale_vec::4X
@@ -251,10 +264,11 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 .. code-block:: cpp
 
    template <int SelectorImm = 0>
-   void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>,
-       float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
-       MetadataType metadata, ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a,
-       ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b, n32_t<SelectorImm> selector = {});
+   void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
+       kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4],
+       const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a,
+       uint16_t thread_a, ScaleBType scale_b, uint16_t byte_b, uint16_t thread_b,
+       n32_t<SelectorImm> selector = {});
 
 .. raw:: html
 
@@ -330,8 +344,8 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c, metadata,
-       selector;
+   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c,
+       metadata, selector;
      sp: .sp .sp::ordered_metadata
      shape: .m16n8k32 .m16n8k64
      atype: .s8 .u8
@@ -395,8 +409,8 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c, metadata,
-       selector;
+   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c,
+       metadata, selector;
      sp: .sp .sp::ordered_metadata
      shape: .m16n8k64 .m16n8k128
      atype: .s4 .u4

@@ -2,8 +2,8 @@
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c, metadata,
-       selector;
+   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c,
+       metadata, selector;
      sp: .sp .sp::ordered_metadata
      shape: .m16n8k32 .m16n8k64
      atype: .s8 .u8
@@ -67,8 +67,8 @@
 
 .. code-block:: text
 
-   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c, metadata,
-       selector;
+   mma.<sp>.sync.aligned.<shape>.row.col{.satfinite}.s32.<atype>.<btype>.s32 d, a, b, c,
+       metadata, selector;
      sp: .sp .sp::ordered_metadata
      shape: .m16n8k64 .m16n8k128
      atype: .s4 .u4

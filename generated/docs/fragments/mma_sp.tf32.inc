@@ -20,13 +20,13 @@
 
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4],
-       const AType (&a)[2], const BType (&b)[2], const float (&c)[4], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
+       const AType (&a)[2], const BType (&b)[2], const float (&c)[4],
+       MetadataType metadata, n32_t<SelectorImm> selector = {});
 
    template <int SelectorImm = 0>
    void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4],
-       const AType (&a)[4], const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
+       const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
+       MetadataType metadata, n32_t<SelectorImm> selector = {});
 
 **Needs** sm_80 or later with PTX 7.1.
 

@@ -33,10 +33,24 @@
 
    AType mul(AType a, BType b);
    float mul_sat(float a, float b);
-   // Like mul: mul_f32x2 mul_ftz_f32x2 mul_rn mul_rn_f32x2 mul_rn_ftz_f32x2 mul_rz mul_rz_f32x2
-   //   mul_rz_ftz_f32x2 mul_rm mul_rm_f32x2 mul_rm_ftz_f32x2 mul_rp mul_rp_f32x2 mul_rp_ftz_f32x2
-   // Like mul_sat: mul_ftz mul_ftz_sat mul_rn_sat mul_rn_ftz mul_rn_ftz_sat mul_rz_sat mul_rz_ftz
-   //   mul_rz_ftz_sat mul_rm_sat mul_rm_ftz mul_rm_ftz_sat mul_rp_sat mul_rp_ftz mul_rp_ftz_sat
+
+.. raw:: html
+
+   <details><summary>More signatures and names (30 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like mul: mul_f32x2 mul_ftz_f32x2 mul_rn mul_rn_f32x2 mul_rn_ftz_f32x2 mul_rz
+   //   mul_rz_f32x2 mul_rz_ftz_f32x2 mul_rm mul_rm_f32x2 mul_rm_ftz_f32x2 mul_rp
+   //   mul_rp_f32x2 mul_rp_ftz_f32x2
+
+   // Like mul_sat: mul_ftz mul_ftz_sat mul_rn_sat mul_rn_ftz mul_rn_ftz_sat mul_rz_sat
+   //   mul_rz_ftz mul_rz_ftz_sat mul_rm_sat mul_rm_ftz mul_rm_ftz_sat mul_rp_sat
+   //   mul_rp_ftz mul_rp_ftz_sat
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 

@@ -2,22 +2,23 @@
 
 .. code-block:: text
 
-   multimem.cp.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.cp_mask}{.b128} [dst],
-       [src], size{, byte_mask};
+   multimem.cp.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group{.cp_mask}{.b128}
+       [dst], [src], size{, byte_mask};
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
 
-   void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size);
+   void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src,
+       uint32_t size);
 
-   void multimem_cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
-       SrcPtr src, uint32_t size);
+   void multimem_cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
+       void* dst, SrcPtr src, uint32_t size);
 
    void multimem_cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
        uint32_t size, uint16_t byte_mask);
 
-   void multimem_cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask);
+   void multimem_cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask);
 
 **Needs** sm_90 or later with PTX 9.1.
 

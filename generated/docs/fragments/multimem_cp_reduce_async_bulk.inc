@@ -2,8 +2,8 @@
 
 .. code-block:: text
 
-   multimem.cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.<op>{.noftz}
-       .<type> [dst], [src], size;
+   multimem.cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.<op>
+       {.noftz}.<type> [dst], [src], size;
      scope: .cta .cluster .gpu .sys
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .f16 .bf16 .f32 .f64 .s64 .b32 .b64
@@ -15,11 +15,11 @@
 
 .. code-block:: cpp
 
-   void multimem_cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
-       uint32_t size);
+   void multimem_cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
+       SrcPtr src, uint32_t size);
 
-   void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+   void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
 **Needs** sm_90 or later with PTX 9.1.
 
@@ -27,17 +27,17 @@
 
 .. code-block:: text
 
-   multimem.cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.add.noftz.f32
-       [dst], [src], size;
+   multimem.cp.reduce.async.bulk{.relaxed.<scope>}.global.shared::cta.bulk_group.add.noftz
+       .f32 [dst], [src], size;
      scope: .cta .cluster .gpu .sys
 
 .. code-block:: cpp
 
-   void multimem_cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
-       SrcPtr src, uint32_t size);
+   void multimem_cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>,
+       DstPtr dst, SrcPtr src, uint32_t size);
 
-   void multimem_cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
-       op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
+   void multimem_cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>,
+       space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
 **Needs** sm_90 or later with PTX 9.4.
 

@@ -36,7 +36,8 @@
 
    void multimem_ld_reduce(op_t<Op>, float (&d)[DCount], AddrPtr addr);
    void multimem_ld_reduce(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr);
-   void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr);
+   void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount],
+       AddrPtr addr);
 
 **Needs** sm_90 or later with PTX 8.1.
 
@@ -64,22 +65,35 @@
    void multimem_ld_reduce_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr);
    pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr);
    void multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr);
-   pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr);
+   pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
+       AddrPtr addr);
    void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr);
    void multimem_ld_reduce_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr);
    void multimem_ld_reduce_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr);
    void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (20 functions in all)</summary>
+
+.. code-block:: text
+
    // Like multimem_ld_reduce_f16x2: multimem_ld_reduce_bf16x2 multimem_ld_reduce_e5m2x4
    //   multimem_ld_reduce_e4m3x4 multimem_ld_reduce_acc_f32_f16x2
    //   multimem_ld_reduce_acc_f32_bf16x2 multimem_ld_reduce_acc_f16_e5m2x4
    //   multimem_ld_reduce_acc_f16_e4m3x4
+
    // Like multimem_ld_reduce_f16: multimem_ld_reduce_bf16 multimem_ld_reduce_e5m2x2
    //   multimem_ld_reduce_e4m3x2 multimem_ld_reduce_e5m2 multimem_ld_reduce_e4m3
    //   multimem_ld_reduce_acc_f32_f16 multimem_ld_reduce_acc_f32_bf16
    //   multimem_ld_reduce_acc_f16_e5m2x2 multimem_ld_reduce_acc_f16_e4m3x2
    //   multimem_ld_reduce_acc_f16_e5m2 multimem_ld_reduce_acc_f16_e4m3
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_90 or later with PTX 8.1.
 

@@ -15,7 +15,8 @@
 .. code-block:: cpp
 
    void multimem_red(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-   void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+   void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
 
 **Needs** sm_90 or later with PTX 8.1.
 

@@ -8,8 +8,8 @@
 
 .. code-block:: cpp
 
-   void multimem_red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       pointee<AddrPtr> value);
+   void multimem_red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+       AddrPtr addr, pointee<AddrPtr> value);
 
 **Needs** sm_100 or later with PTX 9.3.
 

@@ -56,7 +56,8 @@
    void multimem_st_f16x2(AddrPtr addr, const ValueType (&value)[ValueCount]);
    void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, pointee<AddrPtr> value);
    void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-   void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value);
+   void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
+       pointee<AddrPtr> value);
    void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
    void multimem_st_f16(AddrPtr addr, const ValueType (&value)[ValueCount]);
@@ -64,8 +65,8 @@
    void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
    // Like multimem_st_f16x2: multimem_st_bf16x2 multimem_st_e5m2x4 multimem_st_e4m3x4
-   // Like multimem_st_f16: multimem_st_bf16 multimem_st_e5m2x2 multimem_st_e4m3x2 multimem_st_e5m2
-   //   multimem_st_e4m3
+   // Like multimem_st_f16: multimem_st_bf16 multimem_st_e5m2x2 multimem_st_e4m3x2
+   //   multimem_st_e5m2 multimem_st_e4m3
 
 **Needs** sm_90 or later with PTX 8.1.
 

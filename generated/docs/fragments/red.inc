@@ -20,7 +20,8 @@
    void red(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
    void red(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
    void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-   void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+   void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
    void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
    void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
    void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
@@ -29,18 +30,34 @@
    void red_L2_cache_hint(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
    void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (2 functions in all)</summary>
+
+.. code-block:: text
+
    void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
+
    void red_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
+
    void red_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
-   void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       pointee<AddrPtr> value, uint64_t policy);
+
+   void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+       AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 
@@ -53,7 +70,8 @@ Adds to a floating-point value atomically, keeping subnormals.
 
 .. code-block:: text
 
-   red{.<sem>}{.<scope>}{.<space>}.add.noftz{.L2::cache_hint}.<type> [addr], value{, policy};
+   red{.<sem>}{.<scope>}{.<space>}.add.noftz{.L2::cache_hint}.<type> [addr], value
+       {, policy};
      sem: .relaxed .release
      scope: .cta .cluster .gpu .sys
      space: .global .shared .shared::cluster
@@ -69,19 +87,23 @@ Adds to a floating-point value atomically, keeping subnormals.
    void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
    void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-   void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-   void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+   void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
+   void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value);
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
    void red_noftz(op_t<Op>, AddrPtr addr, float value);
-   void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
-   void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
 
 .. raw:: html
 
    <details><summary>More signatures and names (10 functions in all)</summary>
 
 .. code-block:: text
+
+   void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+
+   void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
 
    void red_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
@@ -91,22 +113,23 @@ Adds to a floating-point value atomically, keeping subnormals.
 
    void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
 
-   void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
+   void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       float value);
 
    void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
 
-   void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
-       uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
 
-   void red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
-       uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
 
    void red_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
-   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
-       uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
 
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
@@ -128,21 +151,22 @@ Adds to a floating-point value atomically, keeping subnormals.
    void red_noftz_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value, uint64_t policy);
 
-   void red_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value, uint64_t policy);
-
-   void red_noftz_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value,
+   void red_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
 
-   void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value,
-       uint64_t policy);
-
-   void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
+   void red_noftz_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value, uint64_t policy);
+
+   void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       float value, uint64_t policy);
+
+   void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+       AddrPtr addr, float value, uint64_t policy);
 
    // Like red_noftz_f16: red_noftz_f16x2 red_noftz_bf16 red_noftz_bf16x2
 
-   // Like red_noftz_L2_cache_hint_f16: red_noftz_L2_cache_hint_f16x2 red_noftz_L2_cache_hint_bf16
-   //   red_noftz_L2_cache_hint_bf16x2
+   // Like red_noftz_L2_cache_hint_f16: red_noftz_L2_cache_hint_f16x2
+   //   red_noftz_L2_cache_hint_bf16 red_noftz_L2_cache_hint_bf16x2
 
 .. raw:: html
 
@@ -180,12 +204,12 @@ Changes each element of a vector in global memory atomically.
    void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount]);
    void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
-   void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
-   void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+   void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount]);
+   void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount]);
    void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount]);
-   void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-       uint64_t policy);
 
 .. raw:: html
 
@@ -193,17 +217,20 @@ Changes each element of a vector in global memory atomically.
 
 .. code-block:: text
 
-   void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+   void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
        uint64_t policy);
 
-   void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-       uint64_t policy);
+   void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount], uint64_t policy);
+
+   void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount], uint64_t policy);
 
    void red_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
-   void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-       uint64_t policy);
+   void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+       const float (&value)[ValueCount], uint64_t policy);
 
    void red_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
@@ -211,8 +238,8 @@ Changes each element of a vector in global memory atomically.
    void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
-   void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
-       const float (&value)[ValueCount], uint64_t policy);
+   void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+       AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
 
    void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
 
@@ -225,7 +252,8 @@ Changes each element of a vector in global memory atomically.
    void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
-   void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+   void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount]);
 
    void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
@@ -236,8 +264,8 @@ Changes each element of a vector in global memory atomically.
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
-   void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount],
-       uint64_t policy);
+   void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr,
+       const ValueType (&value)[ValueCount], uint64_t policy);
 
    void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
@@ -266,8 +294,8 @@ Changes each element of a vector in global memory atomically.
 
    // Like red_noftz_f16: red_noftz_f16x2 red_noftz_bf16 red_noftz_bf16x2
 
-   // Like red_noftz_L2_cache_hint_f16: red_noftz_L2_cache_hint_f16x2 red_noftz_L2_cache_hint_bf16
-   //   red_noftz_L2_cache_hint_bf16x2
+   // Like red_noftz_L2_cache_hint_f16: red_noftz_L2_cache_hint_f16x2
+   //   red_noftz_L2_cache_hint_bf16 red_noftz_L2_cache_hint_bf16x2
 
 .. raw:: html
 

@@ -2,8 +2,8 @@
 
 .. code-block:: text
 
-   red.async.relaxed.cluster{.shared::cluster}.mbarrier::complete_tx::bytes.<op>.<type> [addr],
-       value, [barrier];
+   red.async.relaxed.cluster{.shared::cluster}.mbarrier::complete_tx::bytes.<op>.<type>
+       [addr], value, [barrier];
      op: .add .min .max .inc .dec .and .or .xor
      type: .u32 .s32 .u64 .b32
 
@@ -22,8 +22,8 @@
 
 .. code-block:: text
 
-   red.async.relaxed.cluster{.shared::cluster}.mbarrier::complete_tx::bytes.add.u64 [addr], value,
-       [barrier];
+   red.async.relaxed.cluster{.shared::cluster}.mbarrier::complete_tx::bytes.add.u64 [addr],
+       value, [barrier];
 
 .. code-block:: cpp
 

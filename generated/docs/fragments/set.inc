@@ -58,8 +58,9 @@
    Result set_bf16_f16(AType a, BType b, Hints...);
    template <class Result = uint16_t>
    Result set_bf16_f16(AType a, BType b, bool c, Hints...);
-   // Like set_u16_f16: set_u16_bf16 set_s16_f16 set_s16_bf16 set_u32_f16 set_u32_bf16 set_s32_f16
-   //   set_s32_bf16 set_ftz_u16_f16 set_ftz_s16_f16 set_ftz_u32_f16 set_ftz_s32_f16
+   // Like set_u16_f16: set_u16_bf16 set_s16_f16 set_s16_bf16 set_u32_f16 set_u32_bf16
+   //   set_s32_f16 set_s32_bf16 set_ftz_u16_f16 set_ftz_s16_f16 set_ftz_u32_f16
+   //   set_ftz_s32_f16
    // Like set_f16_f16: set_bf16_bf16 set_ftz_f16_f16
 
 **Needs** sm_53 or later with PTX 4.2.

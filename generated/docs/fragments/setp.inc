@@ -22,10 +22,23 @@
    bool setp_ftz(bool& q, float a, float b, Hints...);
    bool setp_ftz(float a, float b, bool c, Hints...);
    bool setp_ftz(bool& q, float a, float b, bool c, Hints...);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (34 functions in all)</summary>
+
+.. code-block:: text
+
    // Like setp_eq: setp_ne setp_lt setp_le setp_gt setp_ge setp_lo setp_ls setp_hi setp_hs
    //   setp_equ setp_neu setp_ltu setp_leu setp_gtu setp_geu setp_num setp_nan
-   // Like setp_eq_ftz: setp_ne_ftz setp_lt_ftz setp_le_ftz setp_gt_ftz setp_ge_ftz setp_equ_ftz
-   //   setp_neu_ftz setp_ltu_ftz setp_leu_ftz setp_gtu_ftz setp_geu_ftz setp_num_ftz setp_nan_ftz
+
+   // Like setp_eq_ftz: setp_ne_ftz setp_lt_ftz setp_le_ftz setp_gt_ftz setp_ge_ftz
+   //   setp_equ_ftz setp_neu_ftz setp_ltu_ftz setp_leu_ftz setp_gtu_ftz setp_geu_ftz
+   //   setp_num_ftz setp_nan_ftz
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 

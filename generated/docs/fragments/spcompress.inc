@@ -9,17 +9,21 @@
 
 .. code-block:: cpp
 
-   void spcompress_b8_b2_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
-       const DenseType (&dense)[DenseCount], uint32_t descriptor);
+   void spcompress_b8_b2_sp_2_4(uint32_t (&indices)[IndicesCount],
+       KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
+       uint32_t descriptor);
 
-   void spcompress_b8_b4_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
-       const DenseType (&dense)[DenseCount], uint32_t descriptor);
+   void spcompress_b8_b4_sp_2_4(uint32_t (&indices)[IndicesCount],
+       KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
+       uint32_t descriptor);
 
-   void spcompress_b16_b2_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
-       const DenseType (&dense)[DenseCount], uint32_t descriptor);
+   void spcompress_b16_b2_sp_2_4(uint32_t (&indices)[IndicesCount],
+       KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
+       uint32_t descriptor);
 
-   void spcompress_b16_b4_sp_2_4(uint32_t (&indices)[IndicesCount], KeptType (&kept)[KeptCount],
-       const DenseType (&dense)[DenseCount], uint32_t descriptor);
+   void spcompress_b16_b4_sp_2_4(uint32_t (&indices)[IndicesCount],
+       KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
+       uint32_t descriptor);
 
 **Needs** sm_107a with PTX 9.4.
 

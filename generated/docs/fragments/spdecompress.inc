@@ -5,7 +5,8 @@
    spdecompress.<element>.<index>.<factor>.<num> dense, indices, kept;
      element: .b8 .b16
      index: .b2 .b4
-     factor: .sp::1:4 .sp::2:4 .sp::1:2 .sp::1:8 .sp::1:16 .sp::2:8 .sp::2:16 .sp::4:8 .sp::4:16
+     factor: .sp::1:4 .sp::2:4 .sp::1:2 .sp::1:8 .sp::1:16 .sp::2:8 .sp::2:16 .sp::4:8
+       .sp::4:16
      num: .x1 .x2 .x4 .x8 .x16 .x32 .x64
 
 * There must be ``group_bits < 64`` and ``dense_bits`` other than ``16 | 8192 | 16384``.
@@ -20,6 +21,12 @@
    void spdecompress_b8_b2_sp_1_4(DenseType (&dense)[DenseCount],
        const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (22 functions in all)</summary>
+
+.. code-block:: text
+
    // Like spdecompress_b8_b2_sp_1_4: spdecompress_b8_b2_sp_2_4 spdecompress_b8_b2_sp_1_2
    //   spdecompress_b8_b4_sp_1_4 spdecompress_b8_b4_sp_1_8 spdecompress_b8_b4_sp_1_16
    //   spdecompress_b8_b4_sp_2_4 spdecompress_b8_b4_sp_2_8 spdecompress_b8_b4_sp_2_16
@@ -28,6 +35,10 @@
    //   spdecompress_b16_b4_sp_1_2 spdecompress_b16_b4_sp_1_4 spdecompress_b16_b4_sp_1_8
    //   spdecompress_b16_b4_sp_1_16 spdecompress_b16_b4_sp_2_4 spdecompress_b16_b4_sp_2_8
    //   spdecompress_b16_b4_sp_2_16
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_107a with PTX 9.4.
 

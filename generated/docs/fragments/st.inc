@@ -4,13 +4,14 @@
 
 .. code-block:: text
 
-   st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<vec>}.<type> [addr], value
-       {, policy};
+   st{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<vec>}.<type> [addr],
+       value{, policy};
      sem: .volatile .relaxed .release
      scope: .cta .cluster .gpu .sys
      space: .global .shared .shared::cluster .local
      cop: .wb .cg .cs .wt
-     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last
+       .L1::no_allocate
      vec: .v2 .v4
      type: .b8 .b16 .b32 .b64 .b128
 
@@ -43,22 +44,22 @@
 
 .. code-block:: text
 
-   void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value,
-       Hints...);
+   void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       pointee<AddrPtr> value, Hints...);
 
    void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], Hints...);
 
    void st_L2_cache_hint(AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
 
-   void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
-       Hints...);
-
-   void st_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy,
-       Hints...);
-
-   void st_L2_cache_hint(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
+   void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount],
        uint64_t policy, Hints...);
+
+   void st_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value,
+       uint64_t policy, Hints...);
+
+   void st_L2_cache_hint(space_t<Space>, AddrPtr addr,
+       const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
 
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy, Hints...);
@@ -74,8 +75,8 @@
 
    void st_L1_evict_first(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
 
-   void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value,
-       uint64_t policy);
+   void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
 
    // Like st_L1_evict_first: st_L1_evict_last st_L1_no_allocate
 
@@ -98,12 +99,13 @@
 
 .. code-block:: text
 
-   st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.<vec>.<type> [addr], value
-       {, policy};
+   st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.<vec>.<type>
+       [addr], value{, policy};
      sem: .volatile .relaxed .release
      scope: .cta .cluster .gpu .sys
      cop: .wb .cg .cs .wt
-     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last
+       .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
      vec: .v4 .v8
      type: .b64 .b32
@@ -130,11 +132,11 @@
    void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], Hints...);
 
-   void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy,
-       Hints...);
-
-   void st_L2_cache_hint(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
+   void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount],
        uint64_t policy, Hints...);
+
+   void st_L2_cache_hint(space_t<Space>, AddrPtr addr,
+       const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
 
 .. raw:: html
 
@@ -156,12 +158,13 @@
 
 .. code-block:: text
 
-   st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.v4.b64 [addr], value
-       {, policy};
+   st{.<sem>}{.<scope>}{.global}{.<cop>}{.<L1>}{.<L2>}{.L2::cache_hint}.v4.b64 [addr],
+       value{, policy};
      sem: .volatile .relaxed .release
      scope: .cta .cluster .gpu .sys
      cop: .wb .cg .cs .wt
-     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last .L1::no_allocate
+     L1: .L1::evict_normal .L1::evict_unchanged .L1::evict_first .L1::evict_last
+       .L1::no_allocate
      L2: .L2::evict_normal .L2::evict_first .L2::evict_last
 
 The same rules hold as above.
@@ -173,18 +176,18 @@ The same rules hold as above.
    void st(sem_t<Sem>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
    void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
    void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
-   void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value,
-       Hints...);
+   void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       pointee<AddrPtr> value, Hints...);
    void st_L2_cache_hint(AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
-   void st_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy,
-       Hints...);
+   void st_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value,
+       uint64_t policy, Hints...);
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy, Hints...);
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy, Hints...);
    void st_L1_evict_first(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
-   void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value,
-       uint64_t policy);
+   void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr,
+       pointee<AddrPtr> value, uint64_t policy);
    // Like st_L1_evict_first: st_L1_evict_last st_L1_no_allocate
    // Like st_L1_evict_first_L2_cache_hint: st_L1_evict_last_L2_cache_hint
    //   st_L1_no_allocate_L2_cache_hint
@@ -204,7 +207,8 @@ Writes a device's register exactly once, past every cache.
 .. code-block:: cpp
 
    void st_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value);
-   void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
+   void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       pointee<AddrPtr> value);
 
 **Needs** sm_70 or later with PTX 8.2.
 

@@ -2,8 +2,8 @@
 
 .. code-block:: text
 
-   st.async.weak{.shared::cluster}.mbarrier::complete_tx::bytes{.<vec>}.<type> [addr], value,
-       [barrier];
+   st.async.weak{.shared::cluster}.mbarrier::complete_tx::bytes{.<vec>}.<type> [addr],
+       value, [barrier];
      vec: .v2 .v4
      type: .b32 .b64 .b128
 

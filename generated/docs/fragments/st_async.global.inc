@@ -12,7 +12,9 @@ Begins a release store to global memory, without making the thread wait for its 
 
 .. code-block:: cpp
 
-   void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
+   void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       pointee<AddrPtr> value);
+
    void st_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value);
 

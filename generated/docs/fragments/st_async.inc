@@ -4,8 +4,8 @@
 
 .. code-block:: text
 
-   st.async.weak{.shared::cluster}.mbarrier::complete_tx::bytes{.<vec>}.<type> [addr], value,
-       [barrier];
+   st.async.weak{.shared::cluster}.mbarrier::complete_tx::bytes{.<vec>}.<type> [addr],
+       value, [barrier];
      vec: .v2 .v4
      type: .b32 .b64 .b128
 
@@ -38,7 +38,9 @@ Begins a release store to global memory, without making the thread wait for its 
 
 .. code-block:: cpp
 
-   void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
+   void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
+       pointee<AddrPtr> value);
+
    void st_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value);
 

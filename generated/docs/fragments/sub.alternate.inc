@@ -12,25 +12,39 @@ Subtracts four narrow floats at once, rounding to 8-bit floats.
 
    AType sub_e5m2x4_e5m2x4(AType a, BType b);
    BType sub_e5m2x4_e4m3x4(AType a, BType b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (56 functions in all)</summary>
+
+.. code-block:: text
+
    // Like sub_e5m2x4_e5m2x4: sub_e4m3x4_e4m3x4 sub_satfinite_e5m2x4_e5m2x4
    //   sub_satfinite_e4m3x4_e4m3x4 sub_rn_e5m2x4_e5m2x4 sub_rn_e4m3x4_e4m3x4
    //   sub_rn_satfinite_e5m2x4_e5m2x4 sub_rn_satfinite_e4m3x4_e4m3x4
+
    // Like sub_e5m2x4_e4m3x4: sub_e5m2x4_e3m2x4 sub_e5m2x4_e2m3x4 sub_e5m2x4_e2m1x4
    //   sub_e5m2x4_e2m1p4x4 sub_e5m2x4_ue8m0x4 sub_e4m3x4_e5m2x4 sub_e4m3x4_e3m2x4
    //   sub_e4m3x4_e2m3x4 sub_e4m3x4_e2m1x4 sub_e4m3x4_e2m1p4x4 sub_e4m3x4_ue8m0x4
    //   sub_satfinite_e5m2x4_e4m3x4 sub_satfinite_e5m2x4_e3m2x4 sub_satfinite_e5m2x4_e2m3x4
-   //   sub_satfinite_e5m2x4_e2m1x4 sub_satfinite_e5m2x4_e2m1p4x4 sub_satfinite_e5m2x4_ue8m0x4
-   //   sub_satfinite_e4m3x4_e5m2x4 sub_satfinite_e4m3x4_e3m2x4 sub_satfinite_e4m3x4_e2m3x4
-   //   sub_satfinite_e4m3x4_e2m1x4 sub_satfinite_e4m3x4_e2m1p4x4 sub_satfinite_e4m3x4_ue8m0x4
-   //   sub_rn_e5m2x4_e4m3x4 sub_rn_e5m2x4_e3m2x4 sub_rn_e5m2x4_e2m3x4 sub_rn_e5m2x4_e2m1x4
-   //   sub_rn_e5m2x4_e2m1p4x4 sub_rn_e5m2x4_ue8m0x4 sub_rn_e4m3x4_e5m2x4 sub_rn_e4m3x4_e3m2x4
-   //   sub_rn_e4m3x4_e2m3x4 sub_rn_e4m3x4_e2m1x4 sub_rn_e4m3x4_e2m1p4x4 sub_rn_e4m3x4_ue8m0x4
-   //   sub_rn_satfinite_e5m2x4_e4m3x4 sub_rn_satfinite_e5m2x4_e3m2x4
-   //   sub_rn_satfinite_e5m2x4_e2m3x4 sub_rn_satfinite_e5m2x4_e2m1x4
-   //   sub_rn_satfinite_e5m2x4_e2m1p4x4 sub_rn_satfinite_e5m2x4_ue8m0x4
-   //   sub_rn_satfinite_e4m3x4_e5m2x4 sub_rn_satfinite_e4m3x4_e3m2x4
-   //   sub_rn_satfinite_e4m3x4_e2m3x4 sub_rn_satfinite_e4m3x4_e2m1x4
-   //   sub_rn_satfinite_e4m3x4_e2m1p4x4 sub_rn_satfinite_e4m3x4_ue8m0x4
+   //   sub_satfinite_e5m2x4_e2m1x4 sub_satfinite_e5m2x4_e2m1p4x4
+   //   sub_satfinite_e5m2x4_ue8m0x4 sub_satfinite_e4m3x4_e5m2x4
+   //   sub_satfinite_e4m3x4_e3m2x4 sub_satfinite_e4m3x4_e2m3x4 sub_satfinite_e4m3x4_e2m1x4
+   //   sub_satfinite_e4m3x4_e2m1p4x4 sub_satfinite_e4m3x4_ue8m0x4 sub_rn_e5m2x4_e4m3x4
+   //   sub_rn_e5m2x4_e3m2x4 sub_rn_e5m2x4_e2m3x4 sub_rn_e5m2x4_e2m1x4
+   //   sub_rn_e5m2x4_e2m1p4x4 sub_rn_e5m2x4_ue8m0x4 sub_rn_e4m3x4_e5m2x4
+   //   sub_rn_e4m3x4_e3m2x4 sub_rn_e4m3x4_e2m3x4 sub_rn_e4m3x4_e2m1x4
+   //   sub_rn_e4m3x4_e2m1p4x4 sub_rn_e4m3x4_ue8m0x4 sub_rn_satfinite_e5m2x4_e4m3x4
+   //   sub_rn_satfinite_e5m2x4_e3m2x4 sub_rn_satfinite_e5m2x4_e2m3x4
+   //   sub_rn_satfinite_e5m2x4_e2m1x4 sub_rn_satfinite_e5m2x4_e2m1p4x4
+   //   sub_rn_satfinite_e5m2x4_ue8m0x4 sub_rn_satfinite_e4m3x4_e5m2x4
+   //   sub_rn_satfinite_e4m3x4_e3m2x4 sub_rn_satfinite_e4m3x4_e2m3x4
+   //   sub_rn_satfinite_e4m3x4_e2m1x4 sub_rn_satfinite_e4m3x4_e2m1p4x4
+   //   sub_rn_satfinite_e4m3x4_ue8m0x4
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_103a with PTX 9.4.
 

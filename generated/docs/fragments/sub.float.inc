@@ -13,11 +13,24 @@
 
    AType sub(AType a, BType b);
    float sub_ftz(float a, float b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (30 functions in all)</summary>
+
+.. code-block:: text
+
    // Like sub: sub_sat sub_f32x2 sub_ftz_f32x2 sub_rn sub_rn_f32x2 sub_rn_ftz_f32x2 sub_rz
-   //   sub_rz_f32x2 sub_rz_ftz_f32x2 sub_rm sub_rm_f32x2 sub_rm_ftz_f32x2 sub_rp sub_rp_f32x2
-   //   sub_rp_ftz_f32x2
+   //   sub_rz_f32x2 sub_rz_ftz_f32x2 sub_rm sub_rm_f32x2 sub_rm_ftz_f32x2 sub_rp
+   //   sub_rp_f32x2 sub_rp_ftz_f32x2
+
    // Like sub_ftz: sub_ftz_sat sub_rn_sat sub_rn_ftz sub_rn_ftz_sat sub_rz_sat sub_rz_ftz
-   //   sub_rz_ftz_sat sub_rm_sat sub_rm_ftz sub_rm_ftz_sat sub_rp_sat sub_rp_ftz sub_rp_ftz_sat
+   //   sub_rz_ftz_sat sub_rm_sat sub_rm_ftz sub_rm_ftz_sat sub_rp_sat sub_rp_ftz
+   //   sub_rp_ftz_sat
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 

@@ -37,11 +37,24 @@
 
    AType sub(AType a, BType b);
    float sub_ftz(float a, float b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (30 functions in all)</summary>
+
+.. code-block:: text
+
    // Like sub: sub_sat sub_f32x2 sub_ftz_f32x2 sub_rn sub_rn_f32x2 sub_rn_ftz_f32x2 sub_rz
-   //   sub_rz_f32x2 sub_rz_ftz_f32x2 sub_rm sub_rm_f32x2 sub_rm_ftz_f32x2 sub_rp sub_rp_f32x2
-   //   sub_rp_ftz_f32x2
+   //   sub_rz_f32x2 sub_rz_ftz_f32x2 sub_rm sub_rm_f32x2 sub_rm_ftz_f32x2 sub_rp
+   //   sub_rp_f32x2 sub_rp_ftz_f32x2
+
    // Like sub_ftz: sub_ftz_sat sub_rn_sat sub_rn_ftz sub_rn_ftz_sat sub_rz_sat sub_rz_ftz
-   //   sub_rz_ftz_sat sub_rm_sat sub_rm_ftz sub_rm_ftz_sat sub_rp_sat sub_rp_ftz sub_rp_ftz_sat
+   //   sub_rz_ftz_sat sub_rm_sat sub_rm_ftz sub_rm_ftz_sat sub_rp_sat sub_rp_ftz
+   //   sub_rp_ftz_sat
+
+.. raw:: html
+
+   </details>
 
 **Needs** any target.
 
@@ -172,25 +185,39 @@ Subtracts four narrow floats at once, rounding to 8-bit floats.
 
    AType sub_e5m2x4_e5m2x4(AType a, BType b);
    BType sub_e5m2x4_e4m3x4(AType a, BType b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (56 functions in all)</summary>
+
+.. code-block:: text
+
    // Like sub_e5m2x4_e5m2x4: sub_e4m3x4_e4m3x4 sub_satfinite_e5m2x4_e5m2x4
    //   sub_satfinite_e4m3x4_e4m3x4 sub_rn_e5m2x4_e5m2x4 sub_rn_e4m3x4_e4m3x4
    //   sub_rn_satfinite_e5m2x4_e5m2x4 sub_rn_satfinite_e4m3x4_e4m3x4
+
    // Like sub_e5m2x4_e4m3x4: sub_e5m2x4_e3m2x4 sub_e5m2x4_e2m3x4 sub_e5m2x4_e2m1x4
    //   sub_e5m2x4_e2m1p4x4 sub_e5m2x4_ue8m0x4 sub_e4m3x4_e5m2x4 sub_e4m3x4_e3m2x4
    //   sub_e4m3x4_e2m3x4 sub_e4m3x4_e2m1x4 sub_e4m3x4_e2m1p4x4 sub_e4m3x4_ue8m0x4
    //   sub_satfinite_e5m2x4_e4m3x4 sub_satfinite_e5m2x4_e3m2x4 sub_satfinite_e5m2x4_e2m3x4
-   //   sub_satfinite_e5m2x4_e2m1x4 sub_satfinite_e5m2x4_e2m1p4x4 sub_satfinite_e5m2x4_ue8m0x4
-   //   sub_satfinite_e4m3x4_e5m2x4 sub_satfinite_e4m3x4_e3m2x4 sub_satfinite_e4m3x4_e2m3x4
-   //   sub_satfinite_e4m3x4_e2m1x4 sub_satfinite_e4m3x4_e2m1p4x4 sub_satfinite_e4m3x4_ue8m0x4
-   //   sub_rn_e5m2x4_e4m3x4 sub_rn_e5m2x4_e3m2x4 sub_rn_e5m2x4_e2m3x4 sub_rn_e5m2x4_e2m1x4
-   //   sub_rn_e5m2x4_e2m1p4x4 sub_rn_e5m2x4_ue8m0x4 sub_rn_e4m3x4_e5m2x4 sub_rn_e4m3x4_e3m2x4
-   //   sub_rn_e4m3x4_e2m3x4 sub_rn_e4m3x4_e2m1x4 sub_rn_e4m3x4_e2m1p4x4 sub_rn_e4m3x4_ue8m0x4
-   //   sub_rn_satfinite_e5m2x4_e4m3x4 sub_rn_satfinite_e5m2x4_e3m2x4
-   //   sub_rn_satfinite_e5m2x4_e2m3x4 sub_rn_satfinite_e5m2x4_e2m1x4
-   //   sub_rn_satfinite_e5m2x4_e2m1p4x4 sub_rn_satfinite_e5m2x4_ue8m0x4
-   //   sub_rn_satfinite_e4m3x4_e5m2x4 sub_rn_satfinite_e4m3x4_e3m2x4
-   //   sub_rn_satfinite_e4m3x4_e2m3x4 sub_rn_satfinite_e4m3x4_e2m1x4
-   //   sub_rn_satfinite_e4m3x4_e2m1p4x4 sub_rn_satfinite_e4m3x4_ue8m0x4
+   //   sub_satfinite_e5m2x4_e2m1x4 sub_satfinite_e5m2x4_e2m1p4x4
+   //   sub_satfinite_e5m2x4_ue8m0x4 sub_satfinite_e4m3x4_e5m2x4
+   //   sub_satfinite_e4m3x4_e3m2x4 sub_satfinite_e4m3x4_e2m3x4 sub_satfinite_e4m3x4_e2m1x4
+   //   sub_satfinite_e4m3x4_e2m1p4x4 sub_satfinite_e4m3x4_ue8m0x4 sub_rn_e5m2x4_e4m3x4
+   //   sub_rn_e5m2x4_e3m2x4 sub_rn_e5m2x4_e2m3x4 sub_rn_e5m2x4_e2m1x4
+   //   sub_rn_e5m2x4_e2m1p4x4 sub_rn_e5m2x4_ue8m0x4 sub_rn_e4m3x4_e5m2x4
+   //   sub_rn_e4m3x4_e3m2x4 sub_rn_e4m3x4_e2m3x4 sub_rn_e4m3x4_e2m1x4
+   //   sub_rn_e4m3x4_e2m1p4x4 sub_rn_e4m3x4_ue8m0x4 sub_rn_satfinite_e5m2x4_e4m3x4
+   //   sub_rn_satfinite_e5m2x4_e3m2x4 sub_rn_satfinite_e5m2x4_e2m3x4
+   //   sub_rn_satfinite_e5m2x4_e2m1x4 sub_rn_satfinite_e5m2x4_e2m1p4x4
+   //   sub_rn_satfinite_e5m2x4_ue8m0x4 sub_rn_satfinite_e4m3x4_e5m2x4
+   //   sub_rn_satfinite_e4m3x4_e3m2x4 sub_rn_satfinite_e4m3x4_e2m3x4
+   //   sub_rn_satfinite_e4m3x4_e2m1x4 sub_rn_satfinite_e4m3x4_e2m1p4x4
+   //   sub_rn_satfinite_e4m3x4_ue8m0x4
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_103a with PTX 9.4.
 

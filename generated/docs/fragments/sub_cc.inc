@@ -24,7 +24,8 @@ Subtracts two numbers of several limbs in one asm statement, so that nothing can
 
 .. code-block:: cpp
 
-   DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], const BType (&b)[BCount]);
+   DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount],
+       const BType (&b)[BCount]);
 
 **Needs** any target.
 

@@ -14,15 +14,20 @@
 .. code-block:: cpp
 
    void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)[1], Hints...);
-   void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1], Hints...);
+   void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1],
+       Hints...);
    void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...);
-   void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...);
+   void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2],
+       Hints...);
    void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...);
-   void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...);
+   void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4],
+       Hints...);
    void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...);
-   void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2], Hints...);
+   void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2],
+       Hints...);
    void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...);
-   void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4], Hints...);
+   void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4],
+       Hints...);
 
 **Needs** any target.
 

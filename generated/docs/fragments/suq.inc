@@ -3,7 +3,8 @@
 .. code-block:: text
 
    suq.<query>.b32 d, [surface];
-     query: .width .height .depth .channel_data_type .channel_order .array_size .memory_layout
+     query: .width .height .depth .channel_data_type .channel_order .array_size
+       .memory_layout
 
 .. code-block:: cpp
 

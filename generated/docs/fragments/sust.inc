@@ -22,12 +22,8 @@
    void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...);
    void sust_b_3d(uint64_t surface, const int32_t (&coords)[4],
        const ValueType (&value)[ValueCount], Hints...);
-   void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...);
-   void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2],
-       const ValueType (&value)[ValueCount], Hints...);
-   void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...);
-   void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4],
-       const ValueType (&value)[ValueCount], Hints...);
+   // Like sust_b_2d: sust_b_a1d
+   // Like sust_b_3d: sust_b_a2d
 
 **Needs** any target.
 

@@ -13,8 +13,8 @@
    void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask);
    void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask);
    void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<CtaGroup>, BarPtr bar);
-   void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(cta_group_t<CtaGroup>, BarPtr bar,
-       uint16_t mask);
+   void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(cta_group_t<CtaGroup>,
+       BarPtr bar, uint16_t mask);
    void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(cta_group_t<CtaGroup>,
        BarPtr bar, uint32_t mask);
 

@@ -15,15 +15,27 @@
 .. code-block:: cpp
 
    void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (18 functions in all)</summary>
+
+.. code-block:: text
+
    // Like tcgen05_cp_128x256b: tcgen05_cp_128x256b_b8x16_b6x16_p32
-   //   tcgen05_cp_128x256b_b8x16_b4x16_p64 tcgen05_cp_4x256b tcgen05_cp_4x256b_b8x16_b6x16_p32
-   //   tcgen05_cp_4x256b_b8x16_b4x16_p64 tcgen05_cp_128x128b tcgen05_cp_128x128b_b8x16_b6x16_p32
+   //   tcgen05_cp_128x256b_b8x16_b4x16_p64 tcgen05_cp_4x256b
+   //   tcgen05_cp_4x256b_b8x16_b6x16_p32 tcgen05_cp_4x256b_b8x16_b4x16_p64
+   //   tcgen05_cp_128x128b tcgen05_cp_128x128b_b8x16_b6x16_p32
    //   tcgen05_cp_128x128b_b8x16_b4x16_p64 tcgen05_cp_64x128b_warpx2_02_13
    //   tcgen05_cp_64x128b_warpx2_02_13_b8x16_b6x16_p32
    //   tcgen05_cp_64x128b_warpx2_02_13_b8x16_b4x16_p64 tcgen05_cp_64x128b_warpx2_01_23
    //   tcgen05_cp_64x128b_warpx2_01_23_b8x16_b6x16_p32
    //   tcgen05_cp_64x128b_warpx2_01_23_b8x16_b4x16_p64 tcgen05_cp_32x128b_warpx4
    //   tcgen05_cp_32x128b_warpx4_b8x16_b6x16_p32 tcgen05_cp_32x128b_warpx4_b8x16_b4x16_p64
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 

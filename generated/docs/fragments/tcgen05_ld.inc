@@ -22,7 +22,8 @@
    void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr);
    void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr);
    template <int SplitImm = 0>
-   void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> split = {});
+   void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr,
+       n32_t<SplitImm> split = {});
    template <int SplitImm = 0>
    void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
@@ -35,7 +36,8 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
 
 .. code-block:: text
 
-   tcgen05.ld.red.sync.aligned.<shape>.<num>.<op>{.abs}{.NaN}.<type> d, reduced, [taddr]{, split};
+   tcgen05.ld.red.sync.aligned.<shape>.<num>.<op>{.abs}{.NaN}.<type> d, reduced, [taddr]
+       {, split};
      shape: .32x32b .16x32bx2
      num: .x2 .x4 .x8 .x16 .x32 .x64 .x128
      op: .min .max
@@ -70,8 +72,8 @@ Starts a warp's load from tensor memory that keeps two of every four values.
 
 .. code-block:: text
 
-   tcgen05.ld{.red}.spcompress.sync.aligned.32x32b.<num>.<op>.sp::2:4{.abs}{.NaN}.f32.b2 indices,
-       kept{, reduced}, [taddr];
+   tcgen05.ld{.red}.spcompress.sync.aligned.32x32b.<num>.<op>.sp::2:4{.abs}{.NaN}.f32.b2
+       indices, kept{, reduced}, [taddr];
      num: .x4 .x8 .x16 .x32 .x64 .x128
      op: .min .max
 
@@ -94,8 +96,8 @@ Starts a warp's load from tensor memory that keeps two of every four values.
    float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
-   float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], uint32_t taddr);
+   float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>,
+       uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr);
 
 **Needs** sm_107a with PTX 9.4.
 

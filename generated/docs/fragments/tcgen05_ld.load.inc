@@ -20,7 +20,8 @@
    void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr);
    void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr);
    template <int SplitImm = 0>
-   void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr, n32_t<SplitImm> split = {});
+   void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr,
+       n32_t<SplitImm> split = {});
    template <int SplitImm = 0>
    void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});

@@ -4,7 +4,8 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
 
 .. code-block:: text
 
-   tcgen05.ld.red.sync.aligned.<shape>.<num>.<op>{.abs}{.NaN}.<type> d, reduced, [taddr]{, split};
+   tcgen05.ld.red.sync.aligned.<shape>.<num>.<op>{.abs}{.NaN}.<type> d, reduced, [taddr]
+       {, split};
      shape: .32x32b .16x32bx2
      num: .x2 .x4 .x8 .x16 .x32 .x64 .x128
      op: .min .max

@@ -4,8 +4,8 @@ Starts a warp's load from tensor memory that keeps two of every four values.
 
 .. code-block:: text
 
-   tcgen05.ld{.red}.spcompress.sync.aligned.32x32b.<num>.<op>.sp::2:4{.abs}{.NaN}.f32.b2 indices,
-       kept{, reduced}, [taddr];
+   tcgen05.ld{.red}.spcompress.sync.aligned.32x32b.<num>.<op>.sp::2:4{.abs}{.NaN}.f32.b2
+       indices, kept{, reduced}, [taddr];
      num: .x4 .x8 .x16 .x32 .x64 .x128
      op: .min .max
 
@@ -28,8 +28,8 @@ Starts a warp's load from tensor memory that keeps two of every four values.
    float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
-   float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
-       float (&kept)[KeptCount], uint32_t taddr);
+   float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>,
+       uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr);
 
 **Needs** sm_107a with PTX 9.4.
 

@@ -4,9 +4,9 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 
 .. code-block:: text
 
-   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}{.<collector_a>}
-       {.<collector_b>} [d_tmem], a_desc, b_desc{, [table]}, idesc, [scale_a], [scale_b],
-       accumulate;
+   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}
+       {.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc{, [table]}, idesc,
+       [scale_a], [scale_b], accumulate;
      cta_group: .cta_group::1 .cta_group::2
      kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
      vector: .scale_vec::1X .block32 .scale_vec::2X .scale_vec::4X .block16
@@ -23,16 +23,16 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 .. code-block:: cpp
 
    void tcgen05_mma_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
-       bool accumulate, Hints...);
+       uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
+       uint32_t scale_b, bool accumulate, Hints...);
 
    void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table, uint32_t idesc,
        uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
 
-   void tcgen05_mma_block_scale_vec_1x_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
-       uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
-       uint32_t scale_b, bool accumulate);
+   void tcgen05_mma_block_scale_vec_1x_collector_a_fill(kind_t<Kind>,
+       cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc,
+       uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate);
 
 .. raw:: html
 
@@ -40,9 +40,9 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 
 .. code-block:: text
 
-   // Like tcgen05_mma_block_scale: tcgen05_mma_block_scale_vec_1x tcgen05_mma_block_scale_block32
-   //   tcgen05_mma_block_scale_vec_2x tcgen05_mma_block_scale_vec_4x
-   //   tcgen05_mma_block_scale_block16
+   // Like tcgen05_mma_block_scale: tcgen05_mma_block_scale_vec_1x
+   //   tcgen05_mma_block_scale_block32 tcgen05_mma_block_scale_vec_2x
+   //   tcgen05_mma_block_scale_vec_4x tcgen05_mma_block_scale_block16
 
    // Like tcgen05_mma_block_scale_decompress_lut_b:
    //   tcgen05_mma_block_scale_decompress_lut_b_block32
@@ -83,9 +83,9 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 
 .. code-block:: text
 
-   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}{.<collector_a>}
-       {.<collector_b>} [d_tmem], [a_tmem], b_desc{, [table]}, idesc, [scale_a], [scale_b],
-       accumulate;
+   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}
+       {.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc{, [table]}, idesc,
+       [scale_a], [scale_b], accumulate;
      cta_group: .cta_group::1 .cta_group::2
      kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
      vector: .scale_vec::1X .block32 .scale_vec::2X .scale_vec::4X .block16
@@ -98,17 +98,18 @@ The same rules hold as above.
 
 .. code-block:: cpp
 
-   void tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
-       bool accumulate, Hints...);
-
-   void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table, uint32_t idesc,
-       uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
-
-   void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+   void tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
-       uint32_t scale_b, bool accumulate);
+       uint32_t scale_b, bool accumulate, Hints...);
+
+   void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>,
+       cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc,
+       uint32_t table, uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate,
+       Hints...);
+
+   void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(kind_t<Kind>,
+       cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc,
+       uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate);
 
 .. raw:: html
 
@@ -131,7 +132,8 @@ The same rules hold as above.
    //   tcgen05_mma_block_scale_block32_tmem_a_collector_a_use
    //   tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse
    //   tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard
-   //   tcgen05_mma_block_scale_vec_2_tmem_a tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill
+   //   tcgen05_mma_block_scale_vec_2_tmem_a
+   //   tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill
    //   tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use
    //   tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse
    //   tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard

@@ -4,8 +4,8 @@
 
 .. code-block:: text
 
-   tcgen05.mma.<cta_group>.<kind>{.decompress::lut::b}{.<collector_a>}{.<collector_b>} [d_tmem],
-       a_desc, b_desc{, [table]}, idesc{, disabled_lanes}, accumulate{, scale_d};
+   tcgen05.mma.<cta_group>.<kind>{.decompress::lut::b}{.<collector_a>}{.<collector_b>}
+       [d_tmem], a_desc, b_desc{, [table]}, idesc{, disabled_lanes}, accumulate{, scale_d};
      cta_group: .cta_group::1 .cta_group::2
      kind: .kind::f16 .kind::tf32 .kind::f8f6f4 .kind::i8 .kind::ti16
      collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse
@@ -24,16 +24,18 @@
 
    template <int ScaleDImm>
    void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
-       uint64_t b_desc, uint32_t idesc, bool accumulate, n32_t<ScaleDImm> scale_d = {}, Hints...);
+       uint64_t b_desc, uint32_t idesc, bool accumulate, n32_t<ScaleDImm> scale_d = {},
+       Hints...);
 
    void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
-       uint64_t b_desc, uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount],
-       bool accumulate, Hints...);
+       uint64_t b_desc, uint32_t idesc,
+       const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
    template <int ScaleDImm>
    void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
-       uint64_t b_desc, uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount],
-       bool accumulate, n32_t<ScaleDImm> scale_d = {}, Hints...);
+       uint64_t b_desc, uint32_t idesc,
+       const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
+       n32_t<ScaleDImm> scale_d = {}, Hints...);
 
    void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t table, uint32_t idesc, bool accumulate,
@@ -51,8 +53,9 @@
 
 .. code-block:: text
 
-   tcgen05.mma.<cta_group>.<kind>{.decompress::lut::b}{.ashift}{.<collector_a>}{.<collector_b>}
-       [d_tmem], [a_tmem], b_desc{, [table]}, idesc{, disabled_lanes}, accumulate{, scale_d};
+   tcgen05.mma.<cta_group>.<kind>{.decompress::lut::b}{.ashift}{.<collector_a>}
+       {.<collector_b>} [d_tmem], [a_tmem], b_desc{, [table]}, idesc{, disabled_lanes},
+       accumulate{, scale_d};
      cta_group: .cta_group::1 .cta_group::2
      kind: .kind::f16 .kind::tf32 .kind::f8f6f4 .kind::i8 .kind::ti16
      collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse
@@ -67,31 +70,43 @@
 
 .. code-block:: cpp
 
-   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem,
-       uint64_t b_desc, uint32_t idesc, bool accumulate, Hints...);
+   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
+       uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate, Hints...);
 
    template <int ScaleDImm>
-   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem,
-       uint64_t b_desc, uint32_t idesc, bool accumulate, n32_t<ScaleDImm> scale_d = {}, Hints...);
+   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
+       uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate,
+       n32_t<ScaleDImm> scale_d = {}, Hints...);
 
-   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem,
-       uint64_t b_desc, uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount],
+   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
+       uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+       const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (3 functions in all)</summary>
+
+.. code-block:: text
+
+   template <int ScaleDImm>
+   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
+       uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
+       const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
+       n32_t<ScaleDImm> scale_d = {}, Hints...);
+
+   void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+       uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table, uint32_t idesc,
        bool accumulate, Hints...);
 
-   template <int ScaleDImm>
-   void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem,
-       uint64_t b_desc, uint32_t idesc, const uint32_t (&disabled_lanes)[DisabledLanesCount],
-       bool accumulate, n32_t<ScaleDImm> scale_d = {}, Hints...);
-
-   void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t table, uint32_t idesc, bool accumulate,
-       Hints...);
-
-   void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t table, uint32_t idesc,
+   void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+       uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
    // Like tcgen05_mma_tmem_a: tcgen05_mma_ashift_tmem_a
+
+.. raw:: html
+
+   </details>
 
 **Needs** the same as above.
 
@@ -101,9 +116,9 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 
 .. code-block:: text
 
-   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}{.<collector_a>}
-       {.<collector_b>} [d_tmem], a_desc, b_desc{, [table]}, idesc, [scale_a], [scale_b],
-       accumulate;
+   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}
+       {.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc{, [table]}, idesc,
+       [scale_a], [scale_b], accumulate;
      cta_group: .cta_group::1 .cta_group::2
      kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
      vector: .scale_vec::1X .block32 .scale_vec::2X .scale_vec::4X .block16
@@ -120,16 +135,16 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 .. code-block:: cpp
 
    void tcgen05_mma_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
-       bool accumulate, Hints...);
+       uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
+       uint32_t scale_b, bool accumulate, Hints...);
 
    void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table, uint32_t idesc,
        uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
 
-   void tcgen05_mma_block_scale_vec_1x_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
-       uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
-       uint32_t scale_b, bool accumulate);
+   void tcgen05_mma_block_scale_vec_1x_collector_a_fill(kind_t<Kind>,
+       cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc,
+       uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate);
 
 .. raw:: html
 
@@ -137,9 +152,9 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 
 .. code-block:: text
 
-   // Like tcgen05_mma_block_scale: tcgen05_mma_block_scale_vec_1x tcgen05_mma_block_scale_block32
-   //   tcgen05_mma_block_scale_vec_2x tcgen05_mma_block_scale_vec_4x
-   //   tcgen05_mma_block_scale_block16
+   // Like tcgen05_mma_block_scale: tcgen05_mma_block_scale_vec_1x
+   //   tcgen05_mma_block_scale_block32 tcgen05_mma_block_scale_vec_2x
+   //   tcgen05_mma_block_scale_vec_4x tcgen05_mma_block_scale_block16
 
    // Like tcgen05_mma_block_scale_decompress_lut_b:
    //   tcgen05_mma_block_scale_decompress_lut_b_block32
@@ -180,9 +195,9 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 
 .. code-block:: text
 
-   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}{.<collector_a>}
-       {.<collector_b>} [d_tmem], [a_tmem], b_desc{, [table]}, idesc, [scale_a], [scale_b],
-       accumulate;
+   tcgen05.mma.<cta_group>.<kind>.block_scale{.decompress::lut::b}{.<vector>}
+       {.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem], b_desc{, [table]}, idesc,
+       [scale_a], [scale_b], accumulate;
      cta_group: .cta_group::1 .cta_group::2
      kind: .kind::mxf8f6f4 .kind::mxf4 .kind::mxf4nvf4
      vector: .scale_vec::1X .block32 .scale_vec::2X .scale_vec::4X .block16
@@ -195,17 +210,18 @@ The same rules hold as above.
 
 .. code-block:: cpp
 
-   void tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
-       bool accumulate, Hints...);
-
-   void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
-       uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table, uint32_t idesc,
-       uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
-
-   void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
+   void tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
-       uint32_t scale_b, bool accumulate);
+       uint32_t scale_b, bool accumulate, Hints...);
+
+   void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>,
+       cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc,
+       uint32_t table, uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate,
+       Hints...);
+
+   void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(kind_t<Kind>,
+       cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc,
+       uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate);
 
 .. raw:: html
 
@@ -228,7 +244,8 @@ The same rules hold as above.
    //   tcgen05_mma_block_scale_block32_tmem_a_collector_a_use
    //   tcgen05_mma_block_scale_block32_tmem_a_collector_a_lastuse
    //   tcgen05_mma_block_scale_block32_tmem_a_collector_a_discard
-   //   tcgen05_mma_block_scale_vec_2_tmem_a tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill
+   //   tcgen05_mma_block_scale_vec_2_tmem_a
+   //   tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_fill
    //   tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_use
    //   tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_lastuse
    //   tcgen05_mma_block_scale_vec_2_tmem_a_collector_a_discard

@@ -21,12 +21,19 @@ Starts a sparse matrix multiply-add, with a scale factor for each block of A and
 .. code-block:: cpp
 
    void tcgen05_mma_sp_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc, uint32_t scale_a,
-       uint32_t scale_b, bool accumulate, Hints...);
+       uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+       uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
 
-   void tcgen05_mma_sp_block_scale_block32_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
-       uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
-       uint32_t scale_a, uint32_t scale_b, bool accumulate);
+   void tcgen05_mma_sp_block_scale_block32_collector_a_fill(kind_t<Kind>,
+       cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc,
+       uint32_t metadata, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
+       bool accumulate);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (14 functions in all)</summary>
+
+.. code-block:: text
 
    // Like tcgen05_mma_sp_block_scale: tcgen05_mma_sp_block_scale_vec_1x
    //   tcgen05_mma_sp_block_scale_block32 tcgen05_mma_sp_block_scale_vec_2x
@@ -40,6 +47,10 @@ Starts a sparse matrix multiply-add, with a scale factor for each block of A and
    //   tcgen05_mma_sp_block_scale_block16_collector_a_use
    //   tcgen05_mma_sp_block_scale_block16_collector_a_lastuse
    //   tcgen05_mma_sp_block_scale_block16_collector_a_discard
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
@@ -66,13 +77,20 @@ The same rules hold as above.
 
 .. code-block:: cpp
 
-   void tcgen05_mma_sp_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, uint32_t scale_a,
-       uint32_t scale_b, bool accumulate, Hints...);
+   void tcgen05_mma_sp_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+       uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
+       uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
 
    void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(kind_t<Kind>,
-       cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-       uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate);
+       cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc,
+       uint32_t metadata, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
+       bool accumulate);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (14 functions in all)</summary>
+
+.. code-block:: text
 
    // Like tcgen05_mma_sp_block_scale_tmem_a: tcgen05_mma_sp_block_scale_vec_1x_tmem_a
    //   tcgen05_mma_sp_block_scale_block32_tmem_a tcgen05_mma_sp_block_scale_vec_2x_tmem_a
@@ -86,6 +104,10 @@ The same rules hold as above.
    //   tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use
    //   tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
    //   tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
+
+.. raw:: html
+
+   </details>
 
 **Needs** the same as above.
 

@@ -4,8 +4,8 @@
 
 .. code-block:: text
 
-   tcgen05.mma.sp.<cta_group>.<kind>{.<collector_a>}{.<collector_b>} [d_tmem], a_desc, b_desc,
-       [metadata], idesc{, disabled_lanes}, accumulate{, scale_d};
+   tcgen05.mma.sp.<cta_group>.<kind>{.<collector_a>}{.<collector_b>} [d_tmem], a_desc,
+       b_desc, [metadata], idesc{, disabled_lanes}, accumulate{, scale_d};
      cta_group: .cta_group::1 .cta_group::2
      kind: .kind::f16 .kind::tf32 .kind::f8f6f4 .kind::i8 .kind::ti16
      collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse
@@ -18,21 +18,22 @@
 
 .. code-block:: cpp
 
-   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
-       uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate, Hints...);
+   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
+       uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+       bool accumulate, Hints...);
 
    template <int ScaleDImm>
-   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
-       uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
-       n32_t<ScaleDImm> scale_d = {}, Hints...);
+   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
+       uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+       bool accumulate, n32_t<ScaleDImm> scale_d = {}, Hints...);
 
-   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
-       uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
+       uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
    template <int ScaleDImm>
-   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
-       uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+   void tcgen05_mma_sp(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
+       uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
        n32_t<ScaleDImm> scale_d = {}, Hints...);
 
@@ -44,8 +45,8 @@
 
 .. code-block:: text
 
-   tcgen05.mma.sp.<cta_group>.<kind>{.ashift}{.<collector_a>}{.<collector_b>} [d_tmem], [a_tmem],
-       b_desc, [metadata], idesc{, disabled_lanes}, accumulate{, scale_d};
+   tcgen05.mma.sp.<cta_group>.<kind>{.ashift}{.<collector_a>}{.<collector_b>} [d_tmem],
+       [a_tmem], b_desc, [metadata], idesc{, disabled_lanes}, accumulate{, scale_d};
      cta_group: .cta_group::1 .cta_group::2
      kind: .kind::f16 .kind::tf32 .kind::f8f6f4 .kind::i8 .kind::ti16
      collector_a: .collector::a::fill .collector::a::use .collector::a::lastuse
@@ -60,13 +61,13 @@
 .. code-block:: cpp
 
    void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
-       Hints...);
+       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+       bool accumulate, Hints...);
 
    template <int ScaleDImm>
    void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
-       n32_t<ScaleDImm> scale_d = {}, Hints...);
+       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+       bool accumulate, n32_t<ScaleDImm> scale_d = {}, Hints...);
 
    void tcgen05_mma_sp_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
@@ -105,12 +106,19 @@ Starts a sparse matrix multiply-add, with a scale factor for each block of A and
 .. code-block:: cpp
 
    void tcgen05_mma_sp_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc, uint32_t scale_a,
-       uint32_t scale_b, bool accumulate, Hints...);
+       uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+       uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
 
-   void tcgen05_mma_sp_block_scale_block32_collector_a_fill(kind_t<Kind>, cta_group_t<CtaGroup>,
-       uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
-       uint32_t scale_a, uint32_t scale_b, bool accumulate);
+   void tcgen05_mma_sp_block_scale_block32_collector_a_fill(kind_t<Kind>,
+       cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc,
+       uint32_t metadata, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
+       bool accumulate);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (14 functions in all)</summary>
+
+.. code-block:: text
 
    // Like tcgen05_mma_sp_block_scale: tcgen05_mma_sp_block_scale_vec_1x
    //   tcgen05_mma_sp_block_scale_block32 tcgen05_mma_sp_block_scale_vec_2x
@@ -124,6 +132,10 @@ Starts a sparse matrix multiply-add, with a scale factor for each block of A and
    //   tcgen05_mma_sp_block_scale_block16_collector_a_use
    //   tcgen05_mma_sp_block_scale_block16_collector_a_lastuse
    //   tcgen05_mma_sp_block_scale_block16_collector_a_discard
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
@@ -150,13 +162,20 @@ The same rules hold as above.
 
 .. code-block:: cpp
 
-   void tcgen05_mma_sp_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, uint32_t scale_a,
-       uint32_t scale_b, bool accumulate, Hints...);
+   void tcgen05_mma_sp_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
+       uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
+       uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
 
    void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(kind_t<Kind>,
-       cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
-       uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate);
+       cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc,
+       uint32_t metadata, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
+       bool accumulate);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (14 functions in all)</summary>
+
+.. code-block:: text
 
    // Like tcgen05_mma_sp_block_scale_tmem_a: tcgen05_mma_sp_block_scale_vec_1x_tmem_a
    //   tcgen05_mma_sp_block_scale_block32_tmem_a tcgen05_mma_sp_block_scale_vec_2x_tmem_a
@@ -170,6 +189,10 @@ The same rules hold as above.
    //   tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_use
    //   tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_lastuse
    //   tcgen05_mma_sp_block_scale_block16_tmem_a_collector_a_discard
+
+.. raw:: html
+
+   </details>
 
 **Needs** the same as above.
 

@@ -2,28 +2,37 @@
 
 .. code-block:: text
 
-   tcgen05.mma.ws.cta_group::1.<kind>{.<collector>} [d_tmem], a_desc, b_desc, idesc, accumulate
-       {, zero_columns};
+   tcgen05.mma.ws.cta_group::1.<kind>{.<collector>} [d_tmem], a_desc, b_desc, idesc,
+       accumulate{, zero_columns};
      kind: .kind::f16 .kind::tf32 .kind::f8f6f4 .kind::i8 .kind::ti16
      collector: .collector::b0::fill .collector::b0::use .collector::b0::lastuse
-       .collector::b0::discard .collector::b1::fill .collector::b1::use .collector::b1::lastuse
-       .collector::b1::discard .collector::b2::fill .collector::b2::use .collector::b2::lastuse
-       .collector::b2::discard .collector::b3::fill .collector::b3::use .collector::b3::lastuse
+       .collector::b0::discard .collector::b1::fill .collector::b1::use
+       .collector::b1::lastuse .collector::b1::discard .collector::b2::fill
+       .collector::b2::use .collector::b2::lastuse .collector::b2::discard
+       .collector::b3::fill .collector::b3::use .collector::b3::lastuse
        .collector::b3::discard
 
 .. code-block:: cpp
 
-   void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc,
-       uint64_t b_desc, uint32_t idesc, bool accumulate, Hints...);
+   void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
+       uint64_t a_desc, uint64_t b_desc, uint32_t idesc, bool accumulate, Hints...);
 
-   void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc,
-       uint64_t b_desc, uint32_t idesc, bool accumulate, uint64_t zero_columns, Hints...);
+   void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
+       uint64_t a_desc, uint64_t b_desc, uint32_t idesc, bool accumulate,
+       uint64_t zero_columns, Hints...);
 
-   void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
-       uint64_t a_desc, uint64_t b_desc, uint32_t idesc, bool accumulate);
+   void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+       uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc, bool accumulate);
 
-   void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
-       uint64_t a_desc, uint64_t b_desc, uint32_t idesc, bool accumulate, uint64_t zero_columns);
+   void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
+       uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc, bool accumulate,
+       uint64_t zero_columns);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (17 functions in all)</summary>
+
+.. code-block:: text
 
    // Like tcgen05_mma_ws_collector_b0_fill: tcgen05_mma_ws_collector_b0_use
    //   tcgen05_mma_ws_collector_b0_lastuse tcgen05_mma_ws_collector_b0_discard
@@ -34,6 +43,10 @@
    //   tcgen05_mma_ws_collector_b3_fill tcgen05_mma_ws_collector_b3_use
    //   tcgen05_mma_ws_collector_b3_lastuse tcgen05_mma_ws_collector_b3_discard
 
+.. raw:: html
+
+   </details>
+
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
 * With ``.kind::i8``: sm_100a or sm_101a/sm_110a with PTX 8.6.
@@ -41,13 +54,14 @@
 
 .. code-block:: text
 
-   tcgen05.mma.ws.cta_group::1.<kind>{.<collector>} [d_tmem], [a_tmem], b_desc, idesc, accumulate
-       {, zero_columns};
+   tcgen05.mma.ws.cta_group::1.<kind>{.<collector>} [d_tmem], [a_tmem], b_desc, idesc,
+       accumulate{, zero_columns};
      kind: .kind::f16 .kind::tf32 .kind::f8f6f4 .kind::i8 .kind::ti16
      collector: .collector::b0::fill .collector::b0::use .collector::b0::lastuse
-       .collector::b0::discard .collector::b1::fill .collector::b1::use .collector::b1::lastuse
-       .collector::b1::discard .collector::b2::fill .collector::b2::use .collector::b2::lastuse
-       .collector::b2::discard .collector::b3::fill .collector::b3::use .collector::b3::lastuse
+       .collector::b0::discard .collector::b1::fill .collector::b1::use
+       .collector::b1::lastuse .collector::b1::discard .collector::b2::fill
+       .collector::b2::use .collector::b2::lastuse .collector::b2::discard
+       .collector::b3::fill .collector::b3::use .collector::b3::lastuse
        .collector::b3::discard
 
 .. code-block:: cpp
@@ -56,8 +70,8 @@
        uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate, Hints...);
 
    void tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate, uint64_t zero_columns,
-       Hints...);
+       uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate,
+       uint64_t zero_columns, Hints...);
 
    void tcgen05_mma_ws_tmem_a_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate);
@@ -66,14 +80,25 @@
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate,
        uint64_t zero_columns);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (17 functions in all)</summary>
+
+.. code-block:: text
+
    // Like tcgen05_mma_ws_tmem_a_collector_b0_fill: tcgen05_mma_ws_tmem_a_collector_b0_use
-   //   tcgen05_mma_ws_tmem_a_collector_b0_lastuse tcgen05_mma_ws_tmem_a_collector_b0_discard
-   //   tcgen05_mma_ws_tmem_a_collector_b1_fill tcgen05_mma_ws_tmem_a_collector_b1_use
-   //   tcgen05_mma_ws_tmem_a_collector_b1_lastuse tcgen05_mma_ws_tmem_a_collector_b1_discard
-   //   tcgen05_mma_ws_tmem_a_collector_b2_fill tcgen05_mma_ws_tmem_a_collector_b2_use
-   //   tcgen05_mma_ws_tmem_a_collector_b2_lastuse tcgen05_mma_ws_tmem_a_collector_b2_discard
-   //   tcgen05_mma_ws_tmem_a_collector_b3_fill tcgen05_mma_ws_tmem_a_collector_b3_use
-   //   tcgen05_mma_ws_tmem_a_collector_b3_lastuse tcgen05_mma_ws_tmem_a_collector_b3_discard
+   //   tcgen05_mma_ws_tmem_a_collector_b0_lastuse
+   //   tcgen05_mma_ws_tmem_a_collector_b0_discard tcgen05_mma_ws_tmem_a_collector_b1_fill
+   //   tcgen05_mma_ws_tmem_a_collector_b1_use tcgen05_mma_ws_tmem_a_collector_b1_lastuse
+   //   tcgen05_mma_ws_tmem_a_collector_b1_discard tcgen05_mma_ws_tmem_a_collector_b2_fill
+   //   tcgen05_mma_ws_tmem_a_collector_b2_use tcgen05_mma_ws_tmem_a_collector_b2_lastuse
+   //   tcgen05_mma_ws_tmem_a_collector_b2_discard tcgen05_mma_ws_tmem_a_collector_b3_fill
+   //   tcgen05_mma_ws_tmem_a_collector_b3_use tcgen05_mma_ws_tmem_a_collector_b3_lastuse
+   //   tcgen05_mma_ws_tmem_a_collector_b3_discard
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 

@@ -2,23 +2,25 @@
 
 .. code-block:: text
 
-   tcgen05.mma.ws.sp.cta_group::1.<kind>{.<collector>} [d_tmem], a_desc, b_desc, [metadata], idesc,
-       accumulate{, zero_columns};
+   tcgen05.mma.ws.sp.cta_group::1.<kind>{.<collector>} [d_tmem], a_desc, b_desc,
+       [metadata], idesc, accumulate{, zero_columns};
      kind: .kind::f16 .kind::tf32 .kind::f8f6f4 .kind::i8 .kind::ti16
      collector: .collector::b0::fill .collector::b0::use .collector::b0::lastuse
-       .collector::b0::discard .collector::b1::fill .collector::b1::use .collector::b1::lastuse
-       .collector::b1::discard .collector::b2::fill .collector::b2::use .collector::b2::lastuse
-       .collector::b2::discard .collector::b3::fill .collector::b3::use .collector::b3::lastuse
+       .collector::b0::discard .collector::b1::fill .collector::b1::use
+       .collector::b1::lastuse .collector::b1::discard .collector::b2::fill
+       .collector::b2::use .collector::b2::lastuse .collector::b2::discard
+       .collector::b3::fill .collector::b3::use .collector::b3::lastuse
        .collector::b3::discard
 
 .. code-block:: cpp
 
-   void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc,
-       uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate, Hints...);
+   void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
+       uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+       bool accumulate, Hints...);
 
-   void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem, uint64_t a_desc,
-       uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate, uint64_t zero_columns,
-       Hints...);
+   void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
+       uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+       bool accumulate, uint64_t zero_columns, Hints...);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 
@@ -27,24 +29,25 @@
 
 .. code-block:: text
 
-   tcgen05.mma.ws.sp.cta_group::1.<kind>{.<collector>} [d_tmem], [a_tmem], b_desc, [metadata],
-       idesc, accumulate{, zero_columns};
+   tcgen05.mma.ws.sp.cta_group::1.<kind>{.<collector>} [d_tmem], [a_tmem], b_desc,
+       [metadata], idesc, accumulate{, zero_columns};
      kind: .kind::f16 .kind::tf32 .kind::f8f6f4 .kind::i8 .kind::ti16
      collector: .collector::b0::fill .collector::b0::use .collector::b0::lastuse
-       .collector::b0::discard .collector::b1::fill .collector::b1::use .collector::b1::lastuse
-       .collector::b1::discard .collector::b2::fill .collector::b2::use .collector::b2::lastuse
-       .collector::b2::discard .collector::b3::fill .collector::b3::use .collector::b3::lastuse
+       .collector::b0::discard .collector::b1::fill .collector::b1::use
+       .collector::b1::lastuse .collector::b1::discard .collector::b2::fill
+       .collector::b2::use .collector::b2::lastuse .collector::b2::discard
+       .collector::b3::fill .collector::b3::use .collector::b3::lastuse
        .collector::b3::discard
 
 .. code-block:: cpp
 
    void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
-       Hints...);
+       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+       bool accumulate, Hints...);
 
    void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
-       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc, bool accumulate,
-       uint64_t zero_columns, Hints...);
+       uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
+       bool accumulate, uint64_t zero_columns, Hints...);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
 

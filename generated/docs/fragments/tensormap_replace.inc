@@ -11,7 +11,8 @@
 .. code-block:: cpp
 
    template <int OrdImm = 0>
-   void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> ord, ValueType value);
+   void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> ord,
+       ValueType value);
 
    template <int OrdImm = 0>
    void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> ord,
@@ -119,7 +120,8 @@
 .. code-block:: cpp
 
    template <int ValueImm = 0>
-   void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> value = {});
+   void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map,
+       n32_t<ValueImm> value = {});
 
 **Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 
@@ -131,7 +133,8 @@
 .. code-block:: cpp
 
    template <int ValueImm = 0>
-   void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> value = {});
+   void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map,
+       n32_t<ValueImm> value = {});
 
 **Needs** sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 
@@ -160,7 +163,8 @@
 .. code-block:: cpp
 
    template <int ValueImm = 0>
-   void tensormap_replace_fill_mode(space_t<Space>, MapPtr map, n32_t<ValueImm> value = {});
+   void tensormap_replace_fill_mode(space_t<Space>, MapPtr map,
+       n32_t<ValueImm> value = {});
 
 **Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 

@@ -4,8 +4,8 @@
 
 .. code-block:: text
 
-   tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, coords]{, lod}{, dx, dy}
-       {, offset}{, depth};
+   tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, coords]{, lod}{, dx,
+       dy}{, offset}{, depth};
      mip: .level .grad
      geom: .1d .2d .3d .cube
      vec: .v4 .v2
@@ -25,16 +25,17 @@
    void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1]);
 
-   void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[1],
-       const int32_t (&offset)[1]);
+   void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const CoordsType (&coords)[1], const int32_t (&offset)[1]);
 
-   void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float depth);
+   void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
+       float depth);
 
    void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
        const int32_t (&offset)[1], float depth);
 
-   void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
-       float depth);
+   void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const float (&coords)[1], float depth);
 
 .. raw:: html
 
@@ -42,8 +43,8 @@
 
 .. code-block:: text
 
-   void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
-       const int32_t (&offset)[1], float depth);
+   void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const float (&coords)[1], const int32_t (&offset)[1], float depth);
 
    void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2]);
 
@@ -53,19 +54,20 @@
    void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2]);
 
-   void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[2],
-       const int32_t (&offset)[2]);
+   void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const CoordsType (&coords)[2], const int32_t (&offset)[2]);
 
-   void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float depth);
+   void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
+       float depth);
 
    void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
        const int32_t (&offset)[2], float depth);
 
-   void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
-       float depth);
+   void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const float (&coords)[2], float depth);
 
-   void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
-       const int32_t (&offset)[2], float depth);
+   void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
    void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4]);
 
@@ -75,17 +77,19 @@
    void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4]);
 
-   void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture, const CoordsType (&coords)[4],
-       const int32_t (&offset)[4]);
+   void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const CoordsType (&coords)[4], const int32_t (&offset)[4]);
 
    void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4]);
 
-   void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float depth);
-
-   void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4]);
-
-   void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[4],
+   void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
        float depth);
+
+   void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const float (&coords)[4]);
+
+   void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const float (&coords)[4], float depth);
 
    void tex_level_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
        LodType lod);
@@ -99,11 +103,11 @@
    void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]);
 
-   void tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
-       float depth);
+   void tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
+       float lod, float depth);
 
-   void tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1], float lod,
-       const int32_t (&offset)[1], float depth);
+   void tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
+       float lod, const int32_t (&offset)[1], float depth);
 
    void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[1], float lod, float depth);
@@ -123,11 +127,11 @@
    void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]);
 
-   void tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
-       float depth);
+   void tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
+       float lod, float depth);
 
-   void tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2], float lod,
-       const int32_t (&offset)[2], float depth);
+   void tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
+       float lod, const int32_t (&offset)[2], float depth);
 
    void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[2], float lod, float depth);
@@ -147,10 +151,11 @@
    void tex_level_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]);
 
-   void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod);
+   void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
+       float lod);
 
-   void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4], float lod,
-       float depth);
+   void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
+       float lod, float depth);
 
    void tex_level_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[4], float lod);
@@ -175,13 +180,15 @@
        const float (&dx)[1], const float (&dy)[1], float depth);
 
    void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
-       const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth);
+       const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1],
+       float depth);
 
-   void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
-       const float (&dx)[1], const float (&dy)[1], float depth);
+   void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], float depth);
 
-   void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[1],
-       const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1], float depth);
+   void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
+       const int32_t (&offset)[1], float depth);
 
    void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
        const float (&dx)[2], const float (&dy)[2]);
@@ -200,13 +207,15 @@
        const float (&dx)[2], const float (&dy)[2], float depth);
 
    void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
-       const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth);
+       const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2],
+       float depth);
 
-   void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
-       const float (&dx)[2], const float (&dy)[2], float depth);
+   void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], float depth);
 
-   void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture, const float (&coords)[2],
-       const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2], float depth);
+   void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
+       const int32_t (&offset)[2], float depth);
 
    void tex_grad_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
        const float (&dx)[4], const float (&dy)[4]);
@@ -247,8 +256,8 @@ Samples one layer of a texture.
 
 .. code-block:: text
 
-   tex{.<mip>}.a1d.<vec>.<dtype>.<ctype> d{|resident}, [texture, {layer, coords[0]}]{, lod}{, dx,
-       dy}{, offset}{, depth};
+   tex{.<mip>}.a1d.<vec>.<dtype>.<ctype> d{|resident}, [texture, {layer, coords[0]}]{, lod}
+       {, dx, dy}{, offset}{, depth};
      mip: .level .grad
      vec: .v4 .v2
      dtype: .u32 .s32 .f32 .f16 .f16x2
@@ -270,11 +279,11 @@ Samples one layer of a texture.
    void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const int32_t (&offset)[1]);
 
-   void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
-       float depth);
+   void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+       const float (&coords)[1], float depth);
 
-   void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[1],
-       const int32_t (&offset)[1], float depth);
+   void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+       const float (&coords)[1], const int32_t (&offset)[1], float depth);
 
 .. raw:: html
 
@@ -354,8 +363,8 @@ Samples one layer of a texture.
 
 .. code-block:: text
 
-   tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, {layer, coords[0], coords[1],
-       coords[rank-1]}]{, lod}{, dx, dy}{, offset}{, depth};
+   tex{.<mip>}.<geom>.<vec>.<dtype>.<ctype> d{|resident}, [texture, {layer, coords[0],
+       coords[1], coords[rank-1]}]{, lod}{, dx, dy}{, offset}{, depth};
      mip: .level .grad
      geom: .a2d .acube
      vec: .v4 .v2
@@ -379,11 +388,11 @@ Samples one layer of a texture.
    void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const int32_t (&offset)[2]);
 
-   void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
-       float depth);
+   void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+       const float (&coords)[2], float depth);
 
-   void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[2],
-       const int32_t (&offset)[2], float depth);
+   void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+       const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
 .. raw:: html
 
@@ -397,10 +406,11 @@ Samples one layer of a texture.
    void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
-   void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3]);
+   void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+       const float (&coords)[3]);
 
-   void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer, const float (&coords)[3],
-       float depth);
+   void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+       const float (&coords)[3], float depth);
 
    void tex_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[3]);
@@ -438,11 +448,11 @@ Samples one layer of a texture.
    void tex_level_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3], float lod, float depth);
 
-   void tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[3], float lod);
+   void tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[3], float lod);
 
-   void tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[3], float lod, float depth);
+   void tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[3], float lod, float depth);
 
    void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]);
@@ -478,11 +488,13 @@ Samples one layer of a texture.
    void tex_grad_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3], const float (&dx)[4], const float (&dy)[4], float depth);
 
-   void tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[3], const float (&dx)[4], const float (&dy)[4]);
+   void tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[3], const float (&dx)[4],
+       const float (&dy)[4]);
 
-   void tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[3], const float (&dx)[4], const float (&dy)[4], float depth);
+   void tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture,
+       uint32_t layer, const float (&coords)[3], const float (&dx)[4],
+       const float (&dy)[4], float depth);
 
 .. raw:: html
 
@@ -500,8 +512,8 @@ Reads one sample of a multi-sample texture.
 
 .. code-block:: text
 
-   tex.2dms.<vec>.<dtype>.s32 d{|resident}, [texture, {sample, coords[0], coords[1], coords[1]}]
-       {, offset};
+   tex.2dms.<vec>.<dtype>.s32 d{|resident}, [texture, {sample, coords[0], coords[1],
+       coords[1]}]{, offset};
      vec: .v4 .v2
      dtype: .u32 .s32 .f32 .f16 .f16x2
 
@@ -510,8 +522,8 @@ Reads one sample of a multi-sample texture.
    void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample,
        const int32_t (&coords)[2]);
 
-   void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample, const int32_t (&coords)[2],
-       const int32_t (&offset)[2]);
+   void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample,
+       const int32_t (&coords)[2], const int32_t (&offset)[2]);
 
    void tex_2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
        const int32_t (&coords)[2]);
@@ -531,8 +543,8 @@ Reads one sample from one layer of a multi-sample texture.
 
 .. code-block:: text
 
-   tex.a2dms.<vec>.<dtype>.s32 d{|resident}, [texture, {layer, sample, coords[0], coords[1]}]
-       {, offset};
+   tex.a2dms.<vec>.<dtype>.s32 d{|resident}, [texture, {layer, sample, coords[0],
+       coords[1]}]{, offset};
      vec: .v4 .v2
      dtype: .u32 .s32 .f32 .f16 .f16x2
 

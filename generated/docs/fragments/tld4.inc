@@ -2,7 +2,8 @@
 
 .. code-block:: text
 
-   tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident}, [texture, coords]{, offset}{, depth};
+   tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident}, [texture, coords]{, offset}
+       {, depth};
      component: .r .g .b .a
      geom: .2d .cube
      dtype: .u32 .s32 .f32
@@ -23,11 +24,11 @@
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
-   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       const float (&coords)[2]);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, const float (&coords)[2]);
 
-   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       const float (&coords)[2], float depth);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, const float (&coords)[2], float depth);
 
 .. raw:: html
 
@@ -35,11 +36,12 @@
 
 .. code-block:: text
 
-   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       const float (&coords)[2], const int32_t (&offset)[2]);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2]);
 
-   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       const float (&coords)[2], const int32_t (&offset)[2], float depth);
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2],
+       float depth);
 
    void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[4]);
@@ -47,11 +49,11 @@
    void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[4], float depth);
 
-   void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       const float (&coords)[4]);
+   void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, const float (&coords)[4]);
 
-   void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       const float (&coords)[4], float depth);
+   void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, const float (&coords)[4], float depth);
 
 .. raw:: html
 
@@ -64,8 +66,8 @@
 
 .. code-block:: text
 
-   tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident}, [texture, {layer, coords[0], coords[1],
-       coords[rank-1]}]{, offset}{, depth};
+   tld4.<component>.<geom>.v4.<dtype>.f32 d{|resident}, [texture, {layer, coords[0],
+       coords[1], coords[rank-1]}]{, offset}{, depth};
      component: .r .g .b .a
      geom: .a2d .acube
      dtype: .u32 .s32 .f32
@@ -74,23 +76,23 @@
 
 .. code-block:: cpp
 
-   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-       const float (&coords)[2]);
-
-   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-       const float (&coords)[2], float depth);
-
-   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-       const float (&coords)[2], const int32_t (&offset)[2]);
-
-   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-       const float (&coords)[2], const int32_t (&offset)[2], float depth);
-
-   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        uint32_t layer, const float (&coords)[2]);
 
-   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        uint32_t layer, const float (&coords)[2], float depth);
+
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+       uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]);
+
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
+       uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth);
+
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, uint32_t layer, const float (&coords)[2]);
+
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, uint32_t layer, const float (&coords)[2], float depth);
 
 .. raw:: html
 
@@ -98,23 +100,25 @@
 
 .. code-block:: text
 
-   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]);
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, uint32_t layer, const float (&coords)[2],
+       const int32_t (&offset)[2]);
 
-   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
-       uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth);
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, uint32_t layer, const float (&coords)[2],
+       const int32_t (&offset)[2], float depth);
 
-   void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-       const float (&coords)[3]);
-
-   void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture, uint32_t layer,
-       const float (&coords)[3], float depth);
-
-   void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+   void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        uint32_t layer, const float (&coords)[3]);
 
-   void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident, uint64_t texture,
+   void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        uint32_t layer, const float (&coords)[3], float depth);
+
+   void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, uint32_t layer, const float (&coords)[3]);
+
+   void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, uint32_t layer, const float (&coords)[3], float depth);
 
 .. raw:: html
 

@@ -3,9 +3,9 @@
 .. code-block:: text
 
    txq.<query>.b32 d, [texture];
-     query: .width .height .depth .channel_data_type .channel_order .normalized_coords .array_size
-       .num_mipmap_levels .num_samples .force_unnormalized_coords .filter_mode .addr_mode_0
-       .addr_mode_1 .addr_mode_2
+     query: .width .height .depth .channel_data_type .channel_order .normalized_coords
+       .array_size .num_mipmap_levels .num_samples .force_unnormalized_coords .filter_mode
+       .addr_mode_0 .addr_mode_1 .addr_mode_2
 
 .. code-block:: cpp
 

@@ -2,7 +2,8 @@
 
 .. code-block:: text
 
-   vabsdiff.<types>{.sat}{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c};
+   vabsdiff.<types>{.sat}{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}
+       {, c};
      types: .u32.u32.u32 .u32.u32.s32 .u32.s32.u32 .u32.s32.s32 .s32.u32.u32 .s32.u32.s32
        .s32.s32.u32 .s32.s32.s32
      op2: .add .min .max

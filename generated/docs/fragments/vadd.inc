@@ -21,16 +21,16 @@
        n32_t<BpartImm> bpart = {}, Hints...);
 
    template <int ApartImm>
-   AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
-       Hints...);
+   AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
+       uint32_t b, Hints...);
 
    template <int ApartImm, int BpartImm>
-   AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
-       video_part_t<Bsel>, n32_t<BpartImm> bpart = {}, Hints...);
+   AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
+       uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart = {}, Hints...);
 
    template <int DpartImm>
-   AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, uint32_t b,
-       uint32_t c, Hints...);
+   AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
+       uint32_t b, uint32_t c, Hints...);
 
 .. raw:: html
 
@@ -39,8 +39,8 @@
 .. code-block:: text
 
    template <int DpartImm, int BpartImm>
-   AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, uint32_t b,
-       video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
+   AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
+       uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
    template <int DpartImm, int ApartImm>
    AType vadd(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
@@ -54,16 +54,16 @@
    AType vadd(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...);
 
    template <int BpartImm>
-   AType vadd(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart,
-       uint32_t c, Hints...);
+   AType vadd(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+       n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
    template <int ApartImm>
-   AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
-       uint32_t c, Hints...);
+   AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
+       uint32_t b, uint32_t c, Hints...);
 
    template <int ApartImm, int BpartImm>
-   AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
-       video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
+   AType vadd(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
+       uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
 .. raw:: html
 

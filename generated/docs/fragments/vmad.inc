@@ -16,16 +16,16 @@
    AType vmad(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...);
 
    template <int BpartImm>
-   AType vmad(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart,
-       uint32_t c, Hints...);
+   AType vmad(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+       n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
    template <int ApartImm>
-   AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
-       uint32_t c, Hints...);
+   AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
+       uint32_t b, uint32_t c, Hints...);
 
    template <int ApartImm, int BpartImm>
-   AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
-       video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
+   AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
+       uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
    // Like vmad: vmad_neg_a vmad_neg_c vmad_po
 

@@ -9,11 +9,12 @@
 .. code-block:: cpp
 
    template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2>
-   AType vset2_eq(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {},
-       n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+   AType vset2_eq(video_types_t<Types>, AType a, BType b, CType c,
+       n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {},
+       n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
 
-   // Like vset2_eq: vset2_eq_add vset2_ne vset2_ne_add vset2_lt vset2_lt_add vset2_le vset2_le_add
-   //   vset2_gt vset2_gt_add vset2_ge vset2_ge_add
+   // Like vset2_eq: vset2_eq_add vset2_ne vset2_ne_add vset2_lt vset2_lt_add vset2_le
+   //   vset2_le_add vset2_gt vset2_gt_add vset2_ge vset2_ge_add
 
 **Needs** any target.
 

@@ -8,14 +8,15 @@
 
 .. code-block:: cpp
 
-   template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1, int A0Imm = 0,
-       int B3Imm = 7, int B2Imm = 6, int B1Imm = 5, int B0Imm = 4>
-   AType vset4_eq(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {},
-       n32_t<A3Imm> a3 = {}, n32_t<A2Imm> a2 = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {},
-       n32_t<B3Imm> b3 = {}, n32_t<B2Imm> b2 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
+   template <int MaskImm = 0xc8a, int A3Imm = 3, int A2Imm = 2, int A1Imm = 1,
+       int A0Imm = 0, int B3Imm = 7, int B2Imm = 6, int B1Imm = 5, int B0Imm = 4>
+   AType vset4_eq(video_types_t<Types>, AType a, BType b, CType c,
+       n32_t<MaskImm> mask = {}, n32_t<A3Imm> a3 = {}, n32_t<A2Imm> a2 = {},
+       n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B3Imm> b3 = {},
+       n32_t<B2Imm> b2 = {}, n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
 
-   // Like vset4_eq: vset4_eq_add vset4_ne vset4_ne_add vset4_lt vset4_lt_add vset4_le vset4_le_add
-   //   vset4_gt vset4_gt_add vset4_ge vset4_ge_add
+   // Like vset4_eq: vset4_eq_add vset4_ne vset4_ne_add vset4_lt vset4_lt_add vset4_le
+   //   vset4_le_add vset4_gt vset4_gt_add vset4_ge vset4_ge_add
 
 **Needs** any target.
 

@@ -2,7 +2,8 @@
 
 .. code-block:: text
 
-   vshl.<types>{.sat}.<mode>{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b{.<bsel><bpart>}{, c};
+   vshl.<types>{.sat}.<mode>{.<op2>} d{.<dsel><dpart>}, a{.<asel><apart>}, b
+       {.<bsel><bpart>}{, c};
      types: .u32.u32.u32 .u32.s32.u32 .s32.u32.u32 .s32.s32.u32
      mode: .clamp .wrap
      op2: .add .min .max
@@ -21,16 +22,16 @@
        n32_t<BpartImm> bpart = {}, Hints...);
 
    template <int ApartImm>
-   AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
-       Hints...);
+   AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
+       uint32_t b, Hints...);
 
    template <int ApartImm, int BpartImm>
-   AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
-       video_part_t<Bsel>, n32_t<BpartImm> bpart = {}, Hints...);
+   AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
+       uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart = {}, Hints...);
 
    template <int DpartImm>
-   AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, uint32_t b,
-       uint32_t c, Hints...);
+   AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
+       uint32_t b, uint32_t c, Hints...);
 
 .. raw:: html
 
@@ -39,8 +40,8 @@
 .. code-block:: text
 
    template <int DpartImm, int BpartImm>
-   AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a, uint32_t b,
-       video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
+   AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
+       uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
    template <int DpartImm, int ApartImm>
    AType vshl(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
@@ -54,16 +55,16 @@
    AType vshl(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...);
 
    template <int BpartImm>
-   AType vshl(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart,
-       uint32_t c, Hints...);
+   AType vshl(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
+       n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
    template <int ApartImm>
-   AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
-       uint32_t c, Hints...);
+   AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
+       uint32_t b, uint32_t c, Hints...);
 
    template <int ApartImm, int BpartImm>
-   AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b,
-       video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
+   AType vshl(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
+       uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
 .. raw:: html
 

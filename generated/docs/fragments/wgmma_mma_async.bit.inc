@@ -14,8 +14,8 @@ Starts a warpgroup's count of the bits that each row of A shares with each colum
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate);
 
-   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
-       bool accumulate);
+   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4],
+       uint64_t b, bool accumulate);
 
 **Needs** sm_90a with PTX 8.0.
 

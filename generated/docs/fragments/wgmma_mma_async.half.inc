@@ -2,10 +2,10 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sync.aligned.m64n<n>k16.<dtype>.<type>.<type> d, a, b, accumulate, scale_a,
-       scale_b{, trans_a}, trans_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
-       216 224 232 240 248 256
+   wgmma.mma_async.sync.aligned.m64n<n>k16.<dtype>.<type>.<type> d, a, b, accumulate,
+       scale_a, scale_b{, trans_a}, trans_b;
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192
+       200 208 216 224 232 240 248 256
      dtype: .f16 .f32
      type: .f16 .bf16
 
@@ -14,9 +14,9 @@
 .. code-block:: cpp
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0>
-   void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
-       n32_t<TransBImm> trans_b = {});
+   void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
+       n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
@@ -24,9 +24,9 @@
        n32_t<TransBImm> trans_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0>
-   void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
-       n32_t<TransBImm> trans_b = {});
+   void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
+       n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], const AType (&a)[4], uint64_t b,

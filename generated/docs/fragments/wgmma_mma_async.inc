@@ -4,10 +4,10 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sync.aligned.m64n<n>k16.<dtype>.<type>.<type> d, a, b, accumulate, scale_a,
-       scale_b{, trans_a}, trans_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
-       216 224 232 240 248 256
+   wgmma.mma_async.sync.aligned.m64n<n>k16.<dtype>.<type>.<type> d, a, b, accumulate,
+       scale_a, scale_b{, trans_a}, trans_b;
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192
+       200 208 216 224 232 240 248 256
      dtype: .f16 .f32
      type: .f16 .bf16
 
@@ -16,9 +16,9 @@
 .. code-block:: cpp
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0>
-   void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
-       n32_t<TransBImm> trans_b = {});
+   void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
+       n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
@@ -26,9 +26,9 @@
        n32_t<TransBImm> trans_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0>
-   void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
-       n32_t<TransBImm> trans_b = {});
+   void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
+       n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
@@ -43,15 +43,16 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sync.aligned.m64n<n>k8.f32.tf32.tf32 d, a, b, accumulate, scale_a, scale_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
-       216 224 232 240 248 256
+   wgmma.mma_async.sync.aligned.m64n<n>k8.f32.tf32.tf32 d, a, b, accumulate, scale_a,
+       scale_b;
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192
+       200 208 216 224 232 240 248 256
 
 .. code-block:: cpp
 
    template <int ScaleAImm = 1, int ScaleBImm = 1>
-   void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4], uint64_t b,
@@ -63,10 +64,10 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sync.aligned.m64n<n>k32.<dtype>.<atype>.<btype> d, a, b, accumulate, scale_a,
-       scale_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
-       216 224 232 240 248 256
+   wgmma.mma_async.sync.aligned.m64n<n>k32.<dtype>.<atype>.<btype> d, a, b, accumulate,
+       scale_a, scale_b;
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192
+       200 208 216 224 232 240 248 256
      dtype: .f16 .f32
      atype: .e4m3 .e5m2
      btype: .e4m3 .e5m2
@@ -74,16 +75,16 @@
 .. code-block:: cpp
 
    template <int ScaleAImm = 1, int ScaleBImm = 1>
-   void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1>
-   void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4], uint64_t b,
@@ -101,7 +102,8 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sync.aligned.m64n<n>k32{.satfinite}.s32.<atype>.<btype> d, a, b, accumulate;
+   wgmma.mma_async.sync.aligned.m64n<n>k32{.satfinite}.s32.<atype>.<btype> d, a, b,
+       accumulate;
      n: 8 16 24 32 48 64 80 96 112 128 144 160 176 192 208 224 240 256
      atype: .s8 .u8
      btype: .s8 .u8
@@ -110,7 +112,8 @@
 
 .. code-block:: cpp
 
-   void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b, bool accumulate);
+   void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate);
 
    void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate);
@@ -140,8 +143,8 @@ Starts a warpgroup's count of the bits that each row of A shares with each colum
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate);
 
-   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
-       bool accumulate);
+   void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4],
+       uint64_t b, bool accumulate);
 
 **Needs** sm_90a with PTX 8.0.
 

@@ -2,7 +2,8 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sync.aligned.m64n<n>k32{.satfinite}.s32.<atype>.<btype> d, a, b, accumulate;
+   wgmma.mma_async.sync.aligned.m64n<n>k32{.satfinite}.s32.<atype>.<btype> d, a, b,
+       accumulate;
      n: 8 16 24 32 48 64 80 96 112 128 144 160 176 192 208 224 240 256
      atype: .s8 .u8
      btype: .s8 .u8
@@ -11,7 +12,8 @@
 
 .. code-block:: cpp
 
-   void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b, bool accumulate);
+   void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate);
 
    void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate);

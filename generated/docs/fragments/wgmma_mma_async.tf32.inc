@@ -2,15 +2,16 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sync.aligned.m64n<n>k8.f32.tf32.tf32 d, a, b, accumulate, scale_a, scale_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
-       216 224 232 240 248 256
+   wgmma.mma_async.sync.aligned.m64n<n>k8.f32.tf32.tf32 d, a, b, accumulate, scale_a,
+       scale_b;
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192
+       200 208 216 224 232 240 248 256
 
 .. code-block:: cpp
 
    template <int ScaleAImm = 1, int ScaleBImm = 1>
-   void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], uint64_t a, uint64_t b, bool accumulate,
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
    template <int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4], uint64_t b,

@@ -2,10 +2,10 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sp.sync.aligned.m64n<n>k64.<dtype>.<atype>.<btype> d, a, b, metadata, selector,
-       accumulate, scale_a, scale_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
-       216 224 232 240 248 256
+   wgmma.mma_async.sp.sync.aligned.m64n<n>k64.<dtype>.<atype>.<btype> d, a, b, metadata,
+       selector, accumulate, scale_a, scale_b;
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192
+       200 208 216 224 232 240 248 256
      dtype: .f16 .f32
      atype: .e4m3 .e5m2
      btype: .e4m3 .e5m2
@@ -18,25 +18,37 @@
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
-   void wgmma_mma_async_sp_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
-       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   void wgmma_mma_async_sp_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4],
+       uint64_t b, MetadataType metadata, bool accumulate,
+       n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
+       n32_t<ScaleBImm> scale_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
+.. raw:: html
+
+   <details><summary>More signatures and names (8 functions in all)</summary>
+
+.. code-block:: text
+
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
-   void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4], uint64_t b,
-       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4],
+       uint64_t b, MetadataType metadata, bool accumulate,
+       n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
+       n32_t<ScaleBImm> scale_b = {});
 
    // Like wgmma_mma_async_sp_f16_e4m3_e4m3: wgmma_mma_async_sp_f16_e4m3_e5m2
    //   wgmma_mma_async_sp_f16_e5m2_e4m3 wgmma_mma_async_sp_f16_e5m2_e5m2
 
    // Like wgmma_mma_async_sp_f32_e4m3_e4m3: wgmma_mma_async_sp_f32_e4m3_e5m2
    //   wgmma_mma_async_sp_f32_e5m2_e4m3 wgmma_mma_async_sp_f32_e5m2_e5m2
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_90a with PTX 8.2.
 

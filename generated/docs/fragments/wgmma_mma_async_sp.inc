@@ -4,10 +4,10 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sp.sync.aligned.m64n<n>k32.<dtype>.<type>.<type> d, a, b, metadata, selector,
-       accumulate, scale_a, scale_b{, trans_a}, trans_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
-       216 224 232 240 248 256
+   wgmma.mma_async.sp.sync.aligned.m64n<n>k32.<dtype>.<type>.<type> d, a, b, metadata,
+       selector, accumulate, scale_a, scale_b{, trans_a}, trans_b;
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192
+       200 208 216 224 232 240 248 256
      dtype: .f16 .f32
      type: .f16 .bf16
 
@@ -19,8 +19,8 @@
        int TransBImm = 0>
    void wgmma_mma_async_sp_f16_f16_f16(DType (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
-       n32_t<TransBImm> trans_b = {});
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
+       n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_sp_f16_f16_f16(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
@@ -38,8 +38,8 @@
        int TransBImm = 0>
    void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {}, n32_t<TransAImm> trans_a = {},
-       n32_t<TransBImm> trans_b = {});
+       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
+       n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
    void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
@@ -61,8 +61,8 @@
 
    wgmma.mma_async.sp.sync.aligned.m64n<n>k16.f32.tf32.tf32 d, a, b, metadata, selector,
        accumulate, scale_a, scale_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
-       216 224 232 240 248 256
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192
+       200 208 216 224 232 240 248 256
 
 .. code-block:: cpp
 
@@ -72,9 +72,10 @@
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
-   void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4], uint64_t b,
-       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4],
+       uint64_t b, MetadataType metadata, bool accumulate,
+       n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
+       n32_t<ScaleBImm> scale_b = {});
 
 **Needs** sm_90a with PTX 8.2.
 
@@ -82,10 +83,10 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sp.sync.aligned.m64n<n>k64.<dtype>.<atype>.<btype> d, a, b, metadata, selector,
-       accumulate, scale_a, scale_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
-       216 224 232 240 248 256
+   wgmma.mma_async.sp.sync.aligned.m64n<n>k64.<dtype>.<atype>.<btype> d, a, b, metadata,
+       selector, accumulate, scale_a, scale_b;
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192
+       200 208 216 224 232 240 248 256
      dtype: .f16 .f32
      atype: .e4m3 .e5m2
      btype: .e4m3 .e5m2
@@ -98,19 +99,27 @@
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
-   void wgmma_mma_async_sp_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
-       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   void wgmma_mma_async_sp_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4],
+       uint64_t b, MetadataType metadata, bool accumulate,
+       n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
+       n32_t<ScaleBImm> scale_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
    void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
+.. raw:: html
+
+   <details><summary>More signatures and names (8 functions in all)</summary>
+
+.. code-block:: text
+
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
-   void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4], uint64_t b,
-       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4],
+       uint64_t b, MetadataType metadata, bool accumulate,
+       n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
+       n32_t<ScaleBImm> scale_b = {});
 
    // Like wgmma_mma_async_sp_f16_e4m3_e4m3: wgmma_mma_async_sp_f16_e4m3_e5m2
    //   wgmma_mma_async_sp_f16_e5m2_e4m3 wgmma_mma_async_sp_f16_e5m2_e5m2
@@ -118,14 +127,18 @@
    // Like wgmma_mma_async_sp_f32_e4m3_e4m3: wgmma_mma_async_sp_f32_e4m3_e5m2
    //   wgmma_mma_async_sp_f32_e5m2_e4m3 wgmma_mma_async_sp_f32_e5m2_e5m2
 
+.. raw:: html
+
+   </details>
+
 **Needs** sm_90a with PTX 8.2.
 
 ..  part 4.
 
 .. code-block:: text
 
-   wgmma.mma_async.sp.sync.aligned.m64n<n>k64{.satfinite}.s32.<atype>.<btype> d, a, b, metadata,
-       selector, accumulate;
+   wgmma.mma_async.sp.sync.aligned.m64n<n>k64{.satfinite}.s32.<atype>.<btype> d, a, b,
+       metadata, selector, accumulate;
      n: 8 16 24 32 48 64 80 96 112 128 144 160 176 192 208 224 240 256
      atype: .s8 .u8
      btype: .s8 .u8
@@ -142,10 +155,10 @@
    void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {});
 
-   // Like wgmma_mma_async_sp_s32_s8_s8: wgmma_mma_async_sp_s32_s8_u8 wgmma_mma_async_sp_s32_u8_s8
-   //   wgmma_mma_async_sp_s32_u8_u8 wgmma_mma_async_sp_satfinite_s32_s8_s8
-   //   wgmma_mma_async_sp_satfinite_s32_s8_u8 wgmma_mma_async_sp_satfinite_s32_u8_s8
-   //   wgmma_mma_async_sp_satfinite_s32_u8_u8
+   // Like wgmma_mma_async_sp_s32_s8_s8: wgmma_mma_async_sp_s32_s8_u8
+   //   wgmma_mma_async_sp_s32_u8_s8 wgmma_mma_async_sp_s32_u8_u8
+   //   wgmma_mma_async_sp_satfinite_s32_s8_s8 wgmma_mma_async_sp_satfinite_s32_s8_u8
+   //   wgmma_mma_async_sp_satfinite_s32_u8_s8 wgmma_mma_async_sp_satfinite_s32_u8_u8
 
 **Needs** sm_90a with PTX 8.2.
 

@@ -2,8 +2,8 @@
 
 .. code-block:: text
 
-   wgmma.mma_async.sp.sync.aligned.m64n<n>k64{.satfinite}.s32.<atype>.<btype> d, a, b, metadata,
-       selector, accumulate;
+   wgmma.mma_async.sp.sync.aligned.m64n<n>k64{.satfinite}.s32.<atype>.<btype> d, a, b,
+       metadata, selector, accumulate;
      n: 8 16 24 32 48 64 80 96 112 128 144 160 176 192 208 224 240 256
      atype: .s8 .u8
      btype: .s8 .u8
@@ -20,10 +20,10 @@
    void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {});
 
-   // Like wgmma_mma_async_sp_s32_s8_s8: wgmma_mma_async_sp_s32_s8_u8 wgmma_mma_async_sp_s32_u8_s8
-   //   wgmma_mma_async_sp_s32_u8_u8 wgmma_mma_async_sp_satfinite_s32_s8_s8
-   //   wgmma_mma_async_sp_satfinite_s32_s8_u8 wgmma_mma_async_sp_satfinite_s32_u8_s8
-   //   wgmma_mma_async_sp_satfinite_s32_u8_u8
+   // Like wgmma_mma_async_sp_s32_s8_s8: wgmma_mma_async_sp_s32_s8_u8
+   //   wgmma_mma_async_sp_s32_u8_s8 wgmma_mma_async_sp_s32_u8_u8
+   //   wgmma_mma_async_sp_satfinite_s32_s8_s8 wgmma_mma_async_sp_satfinite_s32_s8_u8
+   //   wgmma_mma_async_sp_satfinite_s32_u8_s8 wgmma_mma_async_sp_satfinite_s32_u8_u8
 
 **Needs** sm_90a with PTX 8.2.
 

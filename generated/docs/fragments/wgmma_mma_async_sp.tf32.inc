@@ -4,8 +4,8 @@
 
    wgmma.mma_async.sp.sync.aligned.m64n<n>k16.f32.tf32.tf32 d, a, b, metadata, selector,
        accumulate, scale_a, scale_b;
-     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192 200 208
-       216 224 232 240 248 256
+     n: 8 16 24 32 40 48 56 64 72 80 88 96 104 112 120 128 136 144 152 160 168 176 184 192
+       200 208 216 224 232 240 248 256
 
 .. code-block:: cpp
 
@@ -15,9 +15,10 @@
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
-   void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4], uint64_t b,
-       MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
-       n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
+   void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4],
+       uint64_t b, MetadataType metadata, bool accumulate,
+       n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
+       n32_t<ScaleBImm> scale_b = {});
 
 **Needs** sm_90a with PTX 8.2.
 

@@ -27,11 +27,12 @@
    void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr,
        uint32_t stride);
    void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr);
-   void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride);
+   void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr,
+       uint32_t stride);
    void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr);
-   void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride);
+   void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr,
+       uint32_t stride);
    void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr);
-   void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride);
 
 .. raw:: html
 
@@ -39,21 +40,29 @@
 
 .. code-block:: text
 
-   // Like wmma_load_a_row_m16n16k16_f16: wmma_load_a_row_m8n32k16_f16 wmma_load_a_row_m32n8k16_f16
-   //   wmma_load_a_row_m32n8k16_bf16 wmma_load_a_col_m16n16k16_f16 wmma_load_a_col_m8n32k16_f16
-   //   wmma_load_a_col_m32n8k16_f16 wmma_load_a_col_m32n8k16_bf16 wmma_load_b_row_m16n16k16_f16
-   //   wmma_load_b_row_m8n32k16_f16 wmma_load_b_row_m8n32k16_bf16 wmma_load_b_row_m32n8k16_f16
-   //   wmma_load_b_col_m16n16k16_f16 wmma_load_b_col_m8n32k16_f16 wmma_load_b_col_m8n32k16_bf16
-   //   wmma_load_b_col_m32n8k16_f16
+   void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr,
+       uint32_t stride);
 
-   // Like wmma_load_a_row_m16n16k16_bf16: wmma_load_a_row_m32n8k16 wmma_load_a_row_m16n16k8_tf32
-   //   wmma_load_a_col_m16n16k16_bf16 wmma_load_a_col_m32n8k16 wmma_load_a_col_m16n16k8_tf32
-   //   wmma_load_b_row_m16n16k16_bf16 wmma_load_b_row_m8n32k16 wmma_load_b_row_m16n16k8_tf32
-   //   wmma_load_b_col_m16n16k16_bf16 wmma_load_b_col_m8n32k16 wmma_load_b_col_m16n16k8_tf32
+   // Like wmma_load_a_row_m16n16k16_f16: wmma_load_a_row_m8n32k16_f16
+   //   wmma_load_a_row_m32n8k16_f16 wmma_load_a_row_m32n8k16_bf16
+   //   wmma_load_a_col_m16n16k16_f16 wmma_load_a_col_m8n32k16_f16
+   //   wmma_load_a_col_m32n8k16_f16 wmma_load_a_col_m32n8k16_bf16
+   //   wmma_load_b_row_m16n16k16_f16 wmma_load_b_row_m8n32k16_f16
+   //   wmma_load_b_row_m8n32k16_bf16 wmma_load_b_row_m32n8k16_f16
+   //   wmma_load_b_col_m16n16k16_f16 wmma_load_b_col_m8n32k16_f16
+   //   wmma_load_b_col_m8n32k16_bf16 wmma_load_b_col_m32n8k16_f16
 
-   // Like wmma_load_a_row_m16n16k16: wmma_load_a_row_m8n32k16_bf16 wmma_load_a_col_m16n16k16
-   //   wmma_load_a_col_m8n32k16_bf16 wmma_load_b_row_m16n16k16 wmma_load_b_row_m32n8k16_bf16
-   //   wmma_load_b_col_m16n16k16 wmma_load_b_col_m32n8k16_bf16
+   // Like wmma_load_a_row_m16n16k16_bf16: wmma_load_a_row_m32n8k16
+   //   wmma_load_a_row_m16n16k8_tf32 wmma_load_a_col_m16n16k16_bf16
+   //   wmma_load_a_col_m32n8k16 wmma_load_a_col_m16n16k8_tf32
+   //   wmma_load_b_row_m16n16k16_bf16 wmma_load_b_row_m8n32k16
+   //   wmma_load_b_row_m16n16k8_tf32 wmma_load_b_col_m16n16k16_bf16
+   //   wmma_load_b_col_m8n32k16 wmma_load_b_col_m16n16k8_tf32
+
+   // Like wmma_load_a_row_m16n16k16: wmma_load_a_row_m8n32k16_bf16
+   //   wmma_load_a_col_m16n16k16 wmma_load_a_col_m8n32k16_bf16 wmma_load_b_row_m16n16k16
+   //   wmma_load_b_row_m32n8k16_bf16 wmma_load_b_col_m16n16k16
+   //   wmma_load_b_col_m32n8k16_bf16
 
    // Like wmma_load_a_row_m8n32k16: wmma_load_a_row_m8n8k32_s4 wmma_load_a_row_m8n8k32_u4
    //   wmma_load_a_row_m8n8k128_b1 wmma_load_a_col_m8n32k16 wmma_load_b_row_m32n8k16
@@ -89,11 +98,25 @@
    void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr,
        uint32_t stride);
    void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr);
-   void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr, uint32_t stride);
-   // Like wmma_load_c_row_m16n16k16_f16: wmma_load_c_row_m8n32k16_f16 wmma_load_c_row_m32n8k16_f16
-   //   wmma_load_c_col_m16n16k16_f16 wmma_load_c_col_m8n32k16_f16 wmma_load_c_col_m32n8k16_f16
+   void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr,
+       uint32_t stride);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like wmma_load_c_row_m16n16k16_f16: wmma_load_c_row_m8n32k16_f16
+   //   wmma_load_c_row_m32n8k16_f16 wmma_load_c_col_m16n16k16_f16
+   //   wmma_load_c_col_m8n32k16_f16 wmma_load_c_col_m32n8k16_f16
+
    // Like wmma_load_c_row_m16n16k16: wmma_load_c_row_m8n32k16 wmma_load_c_row_m32n8k16
    //   wmma_load_c_col_m16n16k16 wmma_load_c_col_m8n32k16 wmma_load_c_col_m32n8k16
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_70 or later with PTX 6.3.
 
@@ -110,21 +133,14 @@
 .. code-block:: cpp
 
    void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr);
-   void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride);
+   void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr,
+       uint32_t stride);
    void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr);
-   void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride);
-   void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr);
-   void wmma_load_c_row_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride);
-   void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr);
-   void wmma_load_c_row_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride);
-   void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr);
-   void wmma_load_c_col_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr, uint32_t stride);
-   void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr);
-   void wmma_load_c_col_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr, uint32_t stride);
-   void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr);
-   void wmma_load_c_col_m8n8k32(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride);
-   void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr);
-   void wmma_load_c_col_m8n8k128(space_t<Space>, int32_t (&d)[2], AddrPtr addr, uint32_t stride);
+   void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr,
+       uint32_t stride);
+   // Like wmma_load_c_row_m16n16k8: wmma_load_c_col_m16n16k8
+   // Like wmma_load_c_row_m8n8k4: wmma_load_c_row_m8n8k32 wmma_load_c_row_m8n8k128
+   //   wmma_load_c_col_m8n8k4 wmma_load_c_col_m8n8k32 wmma_load_c_col_m8n8k128
 
 **Needs** sm_75 or later with PTX 6.3.
 

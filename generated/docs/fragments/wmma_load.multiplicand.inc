@@ -25,11 +25,12 @@
    void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr,
        uint32_t stride);
    void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr);
-   void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr, uint32_t stride);
+   void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr,
+       uint32_t stride);
    void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr);
-   void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr, uint32_t stride);
+   void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr,
+       uint32_t stride);
    void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr);
-   void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr, uint32_t stride);
 
 .. raw:: html
 
@@ -37,21 +38,29 @@
 
 .. code-block:: text
 
-   // Like wmma_load_a_row_m16n16k16_f16: wmma_load_a_row_m8n32k16_f16 wmma_load_a_row_m32n8k16_f16
-   //   wmma_load_a_row_m32n8k16_bf16 wmma_load_a_col_m16n16k16_f16 wmma_load_a_col_m8n32k16_f16
-   //   wmma_load_a_col_m32n8k16_f16 wmma_load_a_col_m32n8k16_bf16 wmma_load_b_row_m16n16k16_f16
-   //   wmma_load_b_row_m8n32k16_f16 wmma_load_b_row_m8n32k16_bf16 wmma_load_b_row_m32n8k16_f16
-   //   wmma_load_b_col_m16n16k16_f16 wmma_load_b_col_m8n32k16_f16 wmma_load_b_col_m8n32k16_bf16
-   //   wmma_load_b_col_m32n8k16_f16
+   void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr,
+       uint32_t stride);
 
-   // Like wmma_load_a_row_m16n16k16_bf16: wmma_load_a_row_m32n8k16 wmma_load_a_row_m16n16k8_tf32
-   //   wmma_load_a_col_m16n16k16_bf16 wmma_load_a_col_m32n8k16 wmma_load_a_col_m16n16k8_tf32
-   //   wmma_load_b_row_m16n16k16_bf16 wmma_load_b_row_m8n32k16 wmma_load_b_row_m16n16k8_tf32
-   //   wmma_load_b_col_m16n16k16_bf16 wmma_load_b_col_m8n32k16 wmma_load_b_col_m16n16k8_tf32
+   // Like wmma_load_a_row_m16n16k16_f16: wmma_load_a_row_m8n32k16_f16
+   //   wmma_load_a_row_m32n8k16_f16 wmma_load_a_row_m32n8k16_bf16
+   //   wmma_load_a_col_m16n16k16_f16 wmma_load_a_col_m8n32k16_f16
+   //   wmma_load_a_col_m32n8k16_f16 wmma_load_a_col_m32n8k16_bf16
+   //   wmma_load_b_row_m16n16k16_f16 wmma_load_b_row_m8n32k16_f16
+   //   wmma_load_b_row_m8n32k16_bf16 wmma_load_b_row_m32n8k16_f16
+   //   wmma_load_b_col_m16n16k16_f16 wmma_load_b_col_m8n32k16_f16
+   //   wmma_load_b_col_m8n32k16_bf16 wmma_load_b_col_m32n8k16_f16
 
-   // Like wmma_load_a_row_m16n16k16: wmma_load_a_row_m8n32k16_bf16 wmma_load_a_col_m16n16k16
-   //   wmma_load_a_col_m8n32k16_bf16 wmma_load_b_row_m16n16k16 wmma_load_b_row_m32n8k16_bf16
-   //   wmma_load_b_col_m16n16k16 wmma_load_b_col_m32n8k16_bf16
+   // Like wmma_load_a_row_m16n16k16_bf16: wmma_load_a_row_m32n8k16
+   //   wmma_load_a_row_m16n16k8_tf32 wmma_load_a_col_m16n16k16_bf16
+   //   wmma_load_a_col_m32n8k16 wmma_load_a_col_m16n16k8_tf32
+   //   wmma_load_b_row_m16n16k16_bf16 wmma_load_b_row_m8n32k16
+   //   wmma_load_b_row_m16n16k8_tf32 wmma_load_b_col_m16n16k16_bf16
+   //   wmma_load_b_col_m8n32k16 wmma_load_b_col_m16n16k8_tf32
+
+   // Like wmma_load_a_row_m16n16k16: wmma_load_a_row_m8n32k16_bf16
+   //   wmma_load_a_col_m16n16k16 wmma_load_a_col_m8n32k16_bf16 wmma_load_b_row_m16n16k16
+   //   wmma_load_b_row_m32n8k16_bf16 wmma_load_b_col_m16n16k16
+   //   wmma_load_b_col_m32n8k16_bf16
 
    // Like wmma_load_a_row_m8n32k16: wmma_load_a_row_m8n8k32_s4 wmma_load_a_row_m8n8k32_u4
    //   wmma_load_a_row_m8n8k128_b1 wmma_load_a_col_m8n32k16 wmma_load_b_row_m32n8k16

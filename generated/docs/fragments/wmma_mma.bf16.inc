@@ -18,15 +18,30 @@
    void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[8],
        const BType (&b)[2], const float (&c)[8]);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
+
    // Like wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32:
-   //   wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32 wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32
+   //   wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32
+   //   wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32
    //   wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32
 
-   // Like wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32: wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32
-   //   wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32 wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32
+   // Like wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32:
+   //   wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32
+   //   wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32
+   //   wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32
 
-   // Like wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32: wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32
-   //   wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32 wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32
+   // Like wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32:
+   //   wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32
+   //   wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32
+   //   wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 

@@ -12,16 +12,33 @@
    void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
        const double (&b)[1], const double (&c)[2]);
 
-   // Like wmma_mma_row_row_m8n8k4_f64_f64_f64_f64: wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64
-   //   wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64 wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64
+.. raw:: html
+
+   <details><summary>More signatures and names (20 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like wmma_mma_row_row_m8n8k4_f64_f64_f64_f64:
+   //   wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64
+   //   wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64
+   //   wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64
    //   wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64 wmma_mma_row_col_m8n8k4_f64_f64_f64_f64
-   //   wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64 wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64
-   //   wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64 wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64
-   //   wmma_mma_col_row_m8n8k4_f64_f64_f64_f64 wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64
-   //   wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64 wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64
+   //   wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64
+   //   wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64
+   //   wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64
+   //   wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64 wmma_mma_col_row_m8n8k4_f64_f64_f64_f64
+   //   wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64
+   //   wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64
+   //   wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64
    //   wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64 wmma_mma_col_col_m8n8k4_f64_f64_f64_f64
-   //   wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64 wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64
-   //   wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64 wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64
+   //   wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64
+   //   wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64
+   //   wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64
+   //   wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 

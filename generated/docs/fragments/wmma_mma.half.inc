@@ -11,17 +11,17 @@
 
 .. code-block:: cpp
 
-   void wmma_mma_row_row_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
-       const CType (&c)[4]);
+   void wmma_mma_row_row_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8],
+       const BType (&b)[8], const CType (&c)[4]);
 
-   void wmma_mma_row_row_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
-       const float (&c)[8]);
+   void wmma_mma_row_row_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8],
+       const BType (&b)[8], const float (&c)[8]);
 
-   void wmma_mma_row_row_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
-       const CType (&c)[4]);
+   void wmma_mma_row_row_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8],
+       const BType (&b)[8], const CType (&c)[4]);
 
-   void wmma_mma_row_row_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
-       const float (&c)[8]);
+   void wmma_mma_row_row_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8],
+       const BType (&b)[8], const float (&c)[8]);
 
 .. raw:: html
 

@@ -13,17 +13,17 @@
 
 .. code-block:: cpp
 
-   void wmma_mma_row_row_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
-       const CType (&c)[4]);
+   void wmma_mma_row_row_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8],
+       const BType (&b)[8], const CType (&c)[4]);
 
-   void wmma_mma_row_row_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8], const BType (&b)[8],
-       const float (&c)[8]);
+   void wmma_mma_row_row_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8],
+       const BType (&b)[8], const float (&c)[8]);
 
-   void wmma_mma_row_row_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
-       const CType (&c)[4]);
+   void wmma_mma_row_row_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8],
+       const BType (&b)[8], const CType (&c)[4]);
 
-   void wmma_mma_row_row_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8], const BType (&b)[8],
-       const float (&c)[8]);
+   void wmma_mma_row_row_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8],
+       const BType (&b)[8], const float (&c)[8]);
 
 .. raw:: html
 
@@ -85,15 +85,30 @@
    void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[8],
        const BType (&b)[2], const float (&c)[8]);
 
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
+
    // Like wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32:
-   //   wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32 wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32
+   //   wmma_mma_row_col_m16n16k16_f32_bf16_bf16_f32
+   //   wmma_mma_col_row_m16n16k16_f32_bf16_bf16_f32
    //   wmma_mma_col_col_m16n16k16_f32_bf16_bf16_f32
 
-   // Like wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32: wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32
-   //   wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32 wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32
+   // Like wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32:
+   //   wmma_mma_row_col_m8n32k16_f32_bf16_bf16_f32
+   //   wmma_mma_col_row_m8n32k16_f32_bf16_bf16_f32
+   //   wmma_mma_col_col_m8n32k16_f32_bf16_bf16_f32
 
-   // Like wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32: wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32
-   //   wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32 wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32
+   // Like wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32:
+   //   wmma_mma_row_col_m32n8k16_f32_bf16_bf16_f32
+   //   wmma_mma_col_row_m32n8k16_f32_bf16_bf16_f32
+   //   wmma_mma_col_col_m32n8k16_f32_bf16_bf16_f32
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -135,16 +150,33 @@
    void wmma_mma_row_row_m8n8k4_f64_f64_f64_f64(double (&d)[2], const double (&a)[1],
        const double (&b)[1], const double (&c)[2]);
 
-   // Like wmma_mma_row_row_m8n8k4_f64_f64_f64_f64: wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64
-   //   wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64 wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64
+.. raw:: html
+
+   <details><summary>More signatures and names (20 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like wmma_mma_row_row_m8n8k4_f64_f64_f64_f64:
+   //   wmma_mma_row_row_m8n8k4_rn_f64_f64_f64_f64
+   //   wmma_mma_row_row_m8n8k4_rz_f64_f64_f64_f64
+   //   wmma_mma_row_row_m8n8k4_rm_f64_f64_f64_f64
    //   wmma_mma_row_row_m8n8k4_rp_f64_f64_f64_f64 wmma_mma_row_col_m8n8k4_f64_f64_f64_f64
-   //   wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64 wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64
-   //   wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64 wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64
-   //   wmma_mma_col_row_m8n8k4_f64_f64_f64_f64 wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64
-   //   wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64 wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64
+   //   wmma_mma_row_col_m8n8k4_rn_f64_f64_f64_f64
+   //   wmma_mma_row_col_m8n8k4_rz_f64_f64_f64_f64
+   //   wmma_mma_row_col_m8n8k4_rm_f64_f64_f64_f64
+   //   wmma_mma_row_col_m8n8k4_rp_f64_f64_f64_f64 wmma_mma_col_row_m8n8k4_f64_f64_f64_f64
+   //   wmma_mma_col_row_m8n8k4_rn_f64_f64_f64_f64
+   //   wmma_mma_col_row_m8n8k4_rz_f64_f64_f64_f64
+   //   wmma_mma_col_row_m8n8k4_rm_f64_f64_f64_f64
    //   wmma_mma_col_row_m8n8k4_rp_f64_f64_f64_f64 wmma_mma_col_col_m8n8k4_f64_f64_f64_f64
-   //   wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64 wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64
-   //   wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64 wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64
+   //   wmma_mma_col_col_m8n8k4_rn_f64_f64_f64_f64
+   //   wmma_mma_col_col_m8n8k4_rz_f64_f64_f64_f64
+   //   wmma_mma_col_col_m8n8k4_rm_f64_f64_f64_f64
+   //   wmma_mma_col_col_m8n8k4_rp_f64_f64_f64_f64
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -152,7 +184,8 @@
 
 .. code-block:: text
 
-   wmma.mma.sync.aligned.<alayout>.<blayout>.<shape>.s32.<type>.<type>.s32{.satfinite} d, a, b, c;
+   wmma.mma.sync.aligned.<alayout>.<blayout>.<shape>.s32.<type>.<type>.s32{.satfinite} d,
+       a, b, c;
      alayout: .row .col
      blayout: .row .col
      shape: .m16n16k16 .m8n32k16 .m32n8k16
@@ -176,33 +209,54 @@
 .. code-block:: text
 
    // Like wmma_mma_row_row_m16n16k16_s32_s8_s8_s32:
-   //   wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_row_row_m16n16k16_s32_u8_u8_s32
-   //   wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite wmma_mma_row_col_m16n16k16_s32_s8_s8_s32
-   //   wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_row_col_m16n16k16_s32_u8_u8_s32
-   //   wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite wmma_mma_col_row_m16n16k16_s32_s8_s8_s32
-   //   wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_col_row_m16n16k16_s32_u8_u8_s32
-   //   wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite wmma_mma_col_col_m16n16k16_s32_s8_s8_s32
-   //   wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_col_col_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_row_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_row_col_m16n16k16_s32_s8_s8_s32
+   //   wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_col_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_row_m16n16k16_s32_s8_s8_s32
+   //   wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_row_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_col_m16n16k16_s32_s8_s8_s32
+   //   wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_col_m16n16k16_s32_u8_u8_s32
    //   wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite
 
    // Like wmma_mma_row_row_m8n32k16_s32_s8_s8_s32:
-   //   wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_row_row_m8n32k16_s32_u8_u8_s32
-   //   wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite wmma_mma_row_col_m8n32k16_s32_s8_s8_s32
-   //   wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_row_col_m8n32k16_s32_u8_u8_s32
-   //   wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite wmma_mma_col_row_m8n32k16_s32_s8_s8_s32
-   //   wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_col_row_m8n32k16_s32_u8_u8_s32
-   //   wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite wmma_mma_col_col_m8n32k16_s32_s8_s8_s32
-   //   wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_col_col_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_row_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_row_col_m8n32k16_s32_s8_s8_s32
+   //   wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_col_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_row_m8n32k16_s32_s8_s8_s32
+   //   wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_row_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_col_m8n32k16_s32_s8_s8_s32
+   //   wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_col_m8n32k16_s32_u8_u8_s32
    //   wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite
 
    // Like wmma_mma_row_row_m32n8k16_s32_s8_s8_s32:
-   //   wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_row_row_m32n8k16_s32_u8_u8_s32
-   //   wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite wmma_mma_row_col_m32n8k16_s32_s8_s8_s32
-   //   wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_row_col_m32n8k16_s32_u8_u8_s32
-   //   wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite wmma_mma_col_row_m32n8k16_s32_s8_s8_s32
-   //   wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_col_row_m32n8k16_s32_u8_u8_s32
-   //   wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite wmma_mma_col_col_m32n8k16_s32_s8_s8_s32
-   //   wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_col_col_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_row_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_row_col_m32n8k16_s32_s8_s8_s32
+   //   wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_col_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_row_m32n8k16_s32_s8_s8_s32
+   //   wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_row_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_col_m32n8k16_s32_s8_s8_s32
+   //   wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_col_m32n8k16_s32_u8_u8_s32
    //   wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite
 
 .. raw:: html
@@ -221,14 +275,14 @@
    void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
-   void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(int32_t (&d)[2], const AType (&a)[1],
-       const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(int32_t (&d)[2],
+       const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 
    void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
-   void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(int32_t (&d)[2], const AType (&a)[1],
-       const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(int32_t (&d)[2],
+       const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 
 **Needs** sm_75 or later with PTX 6.3.
 
@@ -243,11 +297,11 @@ Combines each row of A with each column of B bit by bit, counts the ones, and ad
 
 .. code-block:: cpp
 
-   void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2], const AType (&a)[1],
-       const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2],
+       const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 
-   void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2], const AType (&a)[1],
-       const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2],
+       const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 
 **Needs** sm_75 or later with PTX 6.3.
 

@@ -2,7 +2,8 @@
 
 .. code-block:: text
 
-   wmma.mma.sync.aligned.<alayout>.<blayout>.<shape>.s32.<type>.<type>.s32{.satfinite} d, a, b, c;
+   wmma.mma.sync.aligned.<alayout>.<blayout>.<shape>.s32.<type>.<type>.s32{.satfinite} d,
+       a, b, c;
      alayout: .row .col
      blayout: .row .col
      shape: .m16n16k16 .m8n32k16 .m32n8k16
@@ -26,33 +27,54 @@
 .. code-block:: text
 
    // Like wmma_mma_row_row_m16n16k16_s32_s8_s8_s32:
-   //   wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_row_row_m16n16k16_s32_u8_u8_s32
-   //   wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite wmma_mma_row_col_m16n16k16_s32_s8_s8_s32
-   //   wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_row_col_m16n16k16_s32_u8_u8_s32
-   //   wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite wmma_mma_col_row_m16n16k16_s32_s8_s8_s32
-   //   wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_col_row_m16n16k16_s32_u8_u8_s32
-   //   wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite wmma_mma_col_col_m16n16k16_s32_s8_s8_s32
-   //   wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite wmma_mma_col_col_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m16n16k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_row_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m16n16k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_row_col_m16n16k16_s32_s8_s8_s32
+   //   wmma_mma_row_col_m16n16k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_col_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_row_col_m16n16k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_row_m16n16k16_s32_s8_s8_s32
+   //   wmma_mma_col_row_m16n16k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_row_m16n16k16_s32_u8_u8_s32
+   //   wmma_mma_col_row_m16n16k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_col_m16n16k16_s32_s8_s8_s32
+   //   wmma_mma_col_col_m16n16k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_col_m16n16k16_s32_u8_u8_s32
    //   wmma_mma_col_col_m16n16k16_s32_u8_u8_s32_satfinite
 
    // Like wmma_mma_row_row_m8n32k16_s32_s8_s8_s32:
-   //   wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_row_row_m8n32k16_s32_u8_u8_s32
-   //   wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite wmma_mma_row_col_m8n32k16_s32_s8_s8_s32
-   //   wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_row_col_m8n32k16_s32_u8_u8_s32
-   //   wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite wmma_mma_col_row_m8n32k16_s32_s8_s8_s32
-   //   wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_col_row_m8n32k16_s32_u8_u8_s32
-   //   wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite wmma_mma_col_col_m8n32k16_s32_s8_s8_s32
-   //   wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite wmma_mma_col_col_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m8n32k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_row_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m8n32k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_row_col_m8n32k16_s32_s8_s8_s32
+   //   wmma_mma_row_col_m8n32k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_col_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_row_col_m8n32k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_row_m8n32k16_s32_s8_s8_s32
+   //   wmma_mma_col_row_m8n32k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_row_m8n32k16_s32_u8_u8_s32
+   //   wmma_mma_col_row_m8n32k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_col_m8n32k16_s32_s8_s8_s32
+   //   wmma_mma_col_col_m8n32k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_col_m8n32k16_s32_u8_u8_s32
    //   wmma_mma_col_col_m8n32k16_s32_u8_u8_s32_satfinite
 
    // Like wmma_mma_row_row_m32n8k16_s32_s8_s8_s32:
-   //   wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_row_row_m32n8k16_s32_u8_u8_s32
-   //   wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite wmma_mma_row_col_m32n8k16_s32_s8_s8_s32
-   //   wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_row_col_m32n8k16_s32_u8_u8_s32
-   //   wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite wmma_mma_col_row_m32n8k16_s32_s8_s8_s32
-   //   wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_col_row_m32n8k16_s32_u8_u8_s32
-   //   wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite wmma_mma_col_col_m32n8k16_s32_s8_s8_s32
-   //   wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite wmma_mma_col_col_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m32n8k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_row_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_row_row_m32n8k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_row_col_m32n8k16_s32_s8_s8_s32
+   //   wmma_mma_row_col_m32n8k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_row_col_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_row_col_m32n8k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_row_m32n8k16_s32_s8_s8_s32
+   //   wmma_mma_col_row_m32n8k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_row_m32n8k16_s32_u8_u8_s32
+   //   wmma_mma_col_row_m32n8k16_s32_u8_u8_s32_satfinite
+   //   wmma_mma_col_col_m32n8k16_s32_s8_s8_s32
+   //   wmma_mma_col_col_m32n8k16_s32_s8_s8_s32_satfinite
+   //   wmma_mma_col_col_m32n8k16_s32_u8_u8_s32
    //   wmma_mma_col_col_m32n8k16_s32_u8_u8_s32_satfinite
 
 .. raw:: html
@@ -71,14 +93,14 @@
    void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
-   void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(int32_t (&d)[2], const AType (&a)[1],
-       const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(int32_t (&d)[2],
+       const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 
    void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
-   void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(int32_t (&d)[2], const AType (&a)[1],
-       const BType (&b)[1], const int32_t (&c)[2]);
+   void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(int32_t (&d)[2],
+       const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 
 **Needs** sm_75 or later with PTX 6.3.
 

@@ -13,20 +13,31 @@
    void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr,
        const ValuesType (&values)[4]);
 
-   void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[4],
-       uint32_t stride);
+   void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr,
+       const ValuesType (&values)[4], uint32_t stride);
 
-   void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8]);
+   void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr,
+       const ValuesType (&values)[8]);
 
-   void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, const ValuesType (&values)[8],
-       uint32_t stride);
+   void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr,
+       const ValuesType (&values)[8], uint32_t stride);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (12 functions in all)</summary>
+
+.. code-block:: text
 
    // Like wmma_store_d_row_m16n16k16_f16: wmma_store_d_row_m8n32k16_f16
-   //   wmma_store_d_row_m32n8k16_f16 wmma_store_d_col_m16n16k16_f16 wmma_store_d_col_m8n32k16_f16
-   //   wmma_store_d_col_m32n8k16_f16
+   //   wmma_store_d_row_m32n8k16_f16 wmma_store_d_col_m16n16k16_f16
+   //   wmma_store_d_col_m8n32k16_f16 wmma_store_d_col_m32n8k16_f16
 
    // Like wmma_store_d_row_m16n16k16: wmma_store_d_row_m8n32k16 wmma_store_d_row_m32n8k16
    //   wmma_store_d_col_m16n16k16 wmma_store_d_col_m8n32k16 wmma_store_d_col_m32n8k16
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_70 or later with PTX 6.3.
 
