@@ -34,6 +34,7 @@ class Templates:
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            bytecode_cache=jinja2.FileSystemBytecodeCache(),
         )
         self._environment.globals["list_lengths"] = asm.LIST_LENGTHS
         self._environment.filters.update(

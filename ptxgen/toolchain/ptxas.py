@@ -46,7 +46,9 @@ class Ptxas:
         return f"ptxas {self.release}"
 
     def assemble(self, ptx: str, target: str) -> Outcome:
-        return _assemble(self.path, ptx, ["-O1", "-w", f"-arch={target}"], self.timeout)
+        # -O1 drops dead code, which makes it the faster level. A debug build takes no optimisation.
+        level = "-O0" if re.search(r"^\.target .*\bdebug", ptx, re.MULTILINE) else "-O1"
+        return _assemble(self.path, ptx, [level, "-w", f"-arch={target}"], self.timeout)
 
 
 def _assemble(path: Path, ptx: str, options: list[str], timeout: float) -> Outcome:

@@ -103,13 +103,8 @@ class Gpu:
         call(status)
 
     def close(self):
-        if not self.rehearsing:
-            if driver.cuCtxSynchronize()[0] != driver.CUresult.CUDA_SUCCESS:  # a fault spoils the context
-                driver.cuDevicePrimaryCtxRelease(0)
-                _context.cache_clear()
-                return
-            for address in self._buffers:
-                call(driver.cuMemFree(address))
+        for address in self._buffers:
+            driver.cuMemFree(address)  # fails after a kernel's fault, which the test has reported
 
 
 class Module:

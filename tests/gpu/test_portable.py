@@ -194,7 +194,10 @@ def test_named_barriers_exit_and_double_rounding(gpu):
     assert real[2:].tolist() == [1 - 2**-53] * 2
 
 
-def test_trap(gpu):
-    module = gpu.compile(builds.source("KERNEL k() { ptxgen::cub::ThreadTrap(); }", "compat/cub.cuh"))
-    with pytest.raises(RuntimeError, match=r"LAUNCH_FAILED|ILLEGAL_INSTRUCTION"):
-        module.launch("k")
+def test_trap(gpu, tmp_path):
+    """In a program of its own, since a process cannot use the GPU again after a trap."""
+    (source := tmp_path / "trap.cu").write_text("""#include <cstdio>
+        #include <ptxgen/compat/cub.cuh>
+        __global__ void k() { ptxgen::cub::ThreadTrap(); }
+        int main() { k<<<1, 1>>>(); std::puts(cudaGetErrorName(cudaDeviceSynchronize())); }""")
+    assert gpu.run_program(source, tmp_path) == "cudaErrorLaunchFailure\n"

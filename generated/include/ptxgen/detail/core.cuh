@@ -25,8 +25,11 @@ using uint64_t = decltype(sizeof(0));
 /// Bits with no meaning, aligned as PTX needs them.
 template <int Size>
 struct alignas(Size) bytes {
-  unsigned char value[Size];
+  uint64_t value[Size / 8];
 };
+template <> struct bytes<1> { uint8_t value; };
+template <> struct bytes<2> { uint16_t value; };
+template <> struct bytes<4> { uint32_t value; };
 
 namespace detail {
 
