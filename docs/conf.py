@@ -18,7 +18,7 @@ html_use_index = False
 
 
 def _open_current_branch_only(app, page, template, context, doctree):
-    """furo puts every page into every page's sidebar, which for this reference takes most of the build."""
+    """furo puts every page into every page's sidebar, which for this reference is slow to build."""
     if toctree := context.get("toctree"):
         context["toctree"] = lambda **options: toctree(**options | {"collapse": True})
 
