@@ -46,7 +46,7 @@ _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Pat
     "--sample",
     type=click.IntRange(1),
     metavar="N",
-    help="Put every form to one target, and to each other check only N forms for each variant and gate.",
+    help="Probe each form once, and N of each variant on the other targets; compile one call of each wrapper.",
 )
 @click.option(
     "--thorough",

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from operator import itemgetter
 
 from ptxgen.cxx import names, tags
 from ptxgen.cxx.leaves import Leaf
@@ -39,13 +41,19 @@ class Case:
         columns = []
         for slot, selector in zip(self.slots, selectors, strict=True):
             index = {spelling: n for n, tag in enumerate(selector.family.tags) for spelling in tag.spellings}
+            index[""] = ABSENT
             at = leaf.variant.product.columns[slot.name] if slot else 0
-            columns.append([index.get(row[at], ABSENT) for row in leaf.rows] if slot else [ABSENT] * len(leaf.rows))
+            columns.append(
+                list(map(index.__getitem__, map(itemgetter(at), leaf.rows))) if slot else [ABSENT] * len(leaf.rows)
+            )
         self.combinations: list[Combination] = list(zip(*columns, strict=True)) or [()] * len(leaf.rows)
         self.rows: dict[Combination, Row] = dict(zip(self.combinations, leaf.rows, strict=True))
         self.by_gates: dict[tuple[Gate, ...], list[Combination]] = {}
-        for combination, gates in zip(self.combinations, map(leaf.variant.gates_of, leaf.rows), strict=True):
-            self.by_gates.setdefault(gates, []).append(combination)
+        alike: dict[Row, list[Combination]] = defaultdict(list)
+        for combination, key in zip(self.combinations, map(leaf.variant.gate_key, leaf.rows), strict=True):
+            alike[key].append(combination)
+        for found in alike.values():
+            self.by_gates.setdefault(leaf.variant.gates_of(self.rows[found[0]]), []).extend(found)
         self.by_immediate = False  # whether an immediate's value tells it from another case
 
     @cached_property

@@ -54,5 +54,5 @@ def layout(functions: Sequence[Function], tables: Tables, macro: str) -> Layout:
         [name for name, needed in wanted.items() if needed] or ["core"],
         [availability.check(gate, tables, macro) for gate in gates],
         list(dict.fromkeys(each for wrapper in wrappers for each in wrapper.body.form_lists)),
-        [(gate and availability.check(gate, tables, macro), members) for gate, members in blocks.items()],
+        [(availability.check(gate, tables, macro) if gate else None, members) for gate, members in blocks.items()],
     )

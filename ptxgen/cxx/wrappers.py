@@ -80,18 +80,6 @@ class Wrapper:
         template = _list("template <", [*kept, _LAZY], ">")
         return template + _list(f"{macro}_DEVICE {found.result} {self.name}(", found.declarations, ")")
 
-    @property
-    def prototype(self) -> list[str]:
-        """The signature for a reader: without what only the compiler needs."""
-
-        def plain(text: str) -> str:
-            return text.replace("detail::", "").replace("/*", "").replace("*/", "")
-
-        found = self.signature
-        template = [plain(each) for each in found.template if not each.startswith("detail::if_")]
-        call = _list(f"{plain(found.result)} {self.name}(", [plain(each) for each in found.declarations], ");")
-        return (_list("template <", template, ">") if template else []) + call
-
     @cached_property
     def body(self) -> Body:
         if self.core:

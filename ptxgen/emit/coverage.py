@@ -38,7 +38,7 @@ def sections(instructions: Sequence[Instruction]) -> list[Section]:
 
 
 def coverage(instructions: Sequence[Instruction], targets: Targets) -> Coverage:
-    gates = {each: {g for v in each.variants for g in map(v.gate_of, v.rows)} for each in instructions}
+    gates = {each: {g for v in each.variants for g in map(v.gate_of, v.gate_samples)} for each in instructions}
     numbers = dict.fromkeys(t.number for t in targets.by_name.values() if not t.renamed or t.renamed < t.number)
     marks = {number: [_mark(number, gates[each]) for each in instructions] for number in numbers}
     runs = [list(run) for _, run in itertools.groupby(numbers, marks.get)]

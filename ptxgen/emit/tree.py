@@ -58,7 +58,8 @@ def _source_of(out: Path, path: str) -> str | None:
 
 
 def _paths(out: Path, folders: Iterable[str]) -> list[str]:
-    return sorted(path.relative_to(out).as_posix() for folder in folders for path in (out / folder).rglob("*"))
+    found = ((Path(at).relative_to(out).as_posix(), names) for each in folders for at, _, names in os.walk(out / each))
+    return sorted(f"{folder}/{name}" for folder, names in found for name in names)
 
 
 def owned(out: Path, folders: Iterable[str]) -> dict[str, str]:

@@ -82,8 +82,8 @@ def _rows(variant: Variant, problems: Problems) -> None:
         if mistake := _impossible_effect(Form(variant, row)):
             problems.add(product.lets["effect"].where, mistake)
             break
-    for gate, row in dict(zip(map(variant.gate_of, variant.rows), variant.rows, strict=True)).items():
-        if not gate.entries:
+    for row in variant.gate_samples:
+        if not variant.gate_of(row).entries:
             problems.add(variant.where, f"no target meets all requirements of {Form(variant, row).opcode}")
             break
 

@@ -127,16 +127,24 @@ class Variant:
         return picker(index for name, index in self.product.columns.items() if name in names)
 
     @cached_property
+    def gate_key(self) -> Callable[[Row], Row]:
+        """The part of a row that its requirements depend on."""
+        return self.reads([term.name for each in self.requirements for term in each.when.terms])
+
+    @cached_property
+    def gate_samples(self) -> list[Row]:
+        """One row for each way in which the requirements can apply."""
+        return list(dict(zip(map(self.gate_key, self.rows), self.rows, strict=True)).values())
+
+    @cached_property
     def gates_of(self) -> Callable[[Row], tuple[Gate, ...]]:
         """The gates of the requirements that apply to a row."""
         tests = [(self.test(each.when), each.gate) for each in self.requirements]
-        key = self.reads([term.name for each in self.requirements for term in each.when.terms])
-        return _remembering(key, lambda row: tuple(gate for holds, gate in tests if holds(row)))
+        return _remembering(self.gate_key, lambda row: tuple(gate for holds, gate in tests if holds(row)))
 
     @cached_property
     def gate_of(self) -> Callable[[Row], Gate]:
-        key = self.reads([term.name for each in self.requirements for term in each.when.terms])
-        return _remembering(key, lambda row: self.tables.targets.meet(self.gates_of(row)))
+        return _remembering(self.gate_key, lambda row: self.tables.targets.meet(self.gates_of(row)))
 
     @cached_property
     def operand_of(self) -> Mapping[str, Callable[[Row], Operand]]:
@@ -327,5 +335,5 @@ class Instruction:
     @cached_property
     def gate(self) -> Gate:
         """Where at least one form exists."""
-        gates = {gate for variant in self.variants for gate in map(variant.gate_of, variant.rows)}
+        gates = {gate for variant in self.variants for gate in map(variant.gate_of, variant.gate_samples)}
         return self.variants[0].tables.targets.join(gates)

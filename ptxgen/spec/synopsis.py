@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 from ptxgen.spec import syntax
 from ptxgen.spec.conditions import Row
@@ -23,14 +25,14 @@ class Synopsis:
 def synopsis(variant: Variant, rows: Sequence[Row]) -> Synopsis:
     legend: dict[str, tuple[str, ...]] = {}
 
+    @functools.cache
     def values(name: str) -> list[str]:
         if (index := variant.product.columns.get(name)) is None:
             return [""]
         slot = variant.product.slots.get(name)
         silent = [tag.spellings[0] for tag in slot.family.tags if not tag.text] if slot and slot.family else []
-        return list(
-            dict.fromkeys("" if value in silent else value for value in dict.fromkeys(row[index] for row in rows))
-        )
+        found = dict.fromkeys(map(itemgetter(index), rows))
+        return list(dict.fromkeys("" if value in silent else value for value in found))
 
     def spell(piece: syntax.Piece, inside: bool = False) -> str:
         if isinstance(piece, str):

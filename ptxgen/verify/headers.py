@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,15 +23,16 @@ MAX_FAILURES_PER_BATCH = 3
 ALL_FORMS_UP_TO = 200  # in an instruction; beyond that, one form for each branch of each wrapper
 
 
-def sites(lowered: Lowered, thorough: bool = False, splicing: bool = True) -> Iterator[Site]:
-    """The calls to check. Without `splicing`, only those that every compiler takes."""
-    small = thorough or len(lowered.instruction.forms) <= ALL_FORMS_UP_TO
+def sites(lowered: Lowered, thorough: bool = False, splicing: bool = True, sampled: bool = False) -> Iterator[Site]:
+    """The calls to check. Without `splicing`, only those that every compiler takes; `sampled`, one for each wrapper."""
+    small = thorough or (not sampled and len(lowered.instruction.forms) <= ALL_FORMS_UP_TO)
+    rng = random.Random(lowered.instruction.name)
     for function in lowered.functions:
         for wrapper in function.wrappers:
-            for number, case in enumerate(wrapper.dispatch.cases):
+            cases = wrapper.dispatch.cases
+            for case in [rng.choice(cases)] if sampled and not thorough else cases:
                 rows = case.leaf.rows if splicing else [case.rows[each] for each in case.everyday]
-                # A stride through the rows gives neighbouring branches different tags.
-                for row in rows if small or not rows else [rows[number * 7919 % len(rows)]]:
+                for row in rows if small or not rows else [rng.choice(rows)]:
                     yield Site(Form(case.leaf.variant, row), wrapper, case.leaf, function.header)
 
 

@@ -54,6 +54,9 @@ def verify(
             builds = [headers.Build(project, each, assemblers, Path(folder, "include")) for each in compilers]
             splicing = all(each.splices for each in compilers[:1])
             headers.check(
-                builds, (site for each in lowered for site in headers.sites(each, thorough, splicing)), report, progress
+                builds,
+                (site for each in lowered for site in headers.sites(each, thorough, splicing, bool(sample))),
+                report,
+                progress,
             )
     return report

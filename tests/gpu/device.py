@@ -48,6 +48,11 @@ def _context():
     return call(driver.cuDevicePrimaryCtxRetain(0))
 
 
+def _statements(ptx):
+    parts = (readback.kernels(".entry " + part) for part in ptx.split(".entry ")[1:])
+    return [statement for part in parts for body in part.values() for statement in body]
+
+
 class Gpu:
     def __init__(self, rehearsing):
         self.rehearsing, self._buffers = rehearsing, []
@@ -75,11 +80,20 @@ class Gpu:
         nvcc, program = toolchains.tool("nvcc"), folder / "program"
         flags = ["-std=c++17", "-gencode", "arch=compute_90a,code=sm_90a", f"-I{toolchains.INCLUDE}"]
         libraries = f"-L{nvcc.resolve().parent.parent / 'lib'}"
-        subprocess.run([nvcc, *flags, libraries, source, "-o", program, *options], check=True, timeout=300)
+        subprocess.run(
+            [nvcc, *flags, libraries, "--keep", f"--keep-dir={folder}", source, "-o", program, *options],
+            check=True,
+            timeout=300,
+        )
         self.require()
         done = subprocess.run([program], capture_output=True, text=True, timeout=3 * TIME_LIMIT, check=False)
         assert done.returncode == 0, done.stdout + done.stderr
+        self.note(_statements("".join(path.read_text() for path in folder.glob("*.ptx"))))
         return done.stdout
+
+    def note(self, statements):
+        opcodes = {found[1] for each in statements if (found := re.match(r"(?:@\S+ )?([a-z]\S*)", each))}
+        self.record["opcodes"] += sorted(opcodes.difference(self.record["opcodes"]))
 
     def upload(self, array):
         """The device address of a copy that lasts until the test ends."""
@@ -115,6 +129,12 @@ class Module:
     def _loaded(self):
         return call(driver.cuModuleLoadData(self.ptx.encode() + b"\0")), readback.kernels(self.ptx)
 
+    @functools.cached_property
+    def _shared_code(self):
+        """The statements of device functions that were not inlined."""
+        functions = "".join(".entry f(" + part.partition(".entry ")[0] for part in self.ptx.split(".func ")[1:])
+        return _statements(functions)
+
     def launch(self, name, *arguments, grid=1, block=32, shared=0):
         """Runs a kernel to its end.
 
@@ -137,5 +157,4 @@ class Module:
         for n, address in addresses.items():
             if arguments[n].flags.writeable:
                 gpu.download(address, arguments[n])
-        opcodes = {found[1] for each in bodies[name] if (found := re.match(r"(?:@\S+ )?([a-z]\S*)", each))}
-        gpu.record["opcodes"] += sorted(opcodes.difference(gpu.record["opcodes"]))
+        gpu.note(bodies[name] + self._shared_code)

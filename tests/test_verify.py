@@ -1,0 +1,124 @@
+"""Faults planted in specs and headers, each of which `verify` must catch."""
+
+import json
+import sys
+
+import pytest
+
+from ptxgen import bundled
+from ptxgen.cxx import calls
+from ptxgen.toolchain import locate
+from ptxgen.verify import readback
+from ptxgen.verify.run import verify
+from tests import commands, specs, toolchains
+
+TARGETS = ["sm_80", "sm_89", "sm_90", "sm_90a", "sm_100a", "sm_100f"]
+
+
+def planted(folder, stem, old, new):
+    text = next(bundled.SPECS.rglob(f"{stem}.yaml")).read_text()
+    assert old in text
+    return specs.project(folder, **{stem: text.replace(old, new)})
+
+
+def failures(project, **options):
+    return verify(project, ptxas=[toolchains.tool("ptxas")], stages=["gates"], targets=TARGETS, **options).failures
+
+
+def test_a_gate_too_low(tmp_path):
+    first = failures(planted(tmp_path, "elect_sync", "sm_90 ptx 8.0", "sm_80 ptx 8.0"))[0]
+    line = (tmp_path / "specs/elect_sync.yaml").read_text().splitlines()[first.where.line - 1]
+    assert (first.kind, line.strip()) == ("refused", "- syntax: elect.sync _|elected, members")
+    assert "requires .target sm_90 or higher" in first.said
+    assert (first.stated, first.enforced) == ("sm_80 or later with PTX 8.0", "sm_90 or later with PTX 8.0")
+
+
+@pytest.mark.parametrize(
+    ("stem", "old", "new", "kind"),
+    [
+        ("elect_sync", "ptx 8.0", "ptx 7.8", "refused"),
+        ("elect_sync", "ptx 8.0", "ptx 8.1", "gate too high"),
+        ("elect_sync", "sm_90", "sm_100", "gate too narrow"),
+        ("bfe", "pos: u32", "pos: u64", "refused"),
+        ("setmaxnreg", "24..256", "24..264", "refused"),
+        ("setmaxnreg", "sm_90a", "sm_90", "refused"),
+        ("bfe", "variants:", "rules: {type=s64: never}\nvariants:", "missing form"),
+    ],
+)
+def test_planted_faults(tmp_path, stem, old, new, kind):
+    assert {each.kind for each in failures(planted(tmp_path, stem, old, new))} == {kind}
+
+
+@pytest.mark.parametrize(("requires", "kinds"), [("sm_100a", []), ("sm_100f", ["refused"])])
+def test_an_a_target_widened_to_its_family(tmp_path, requires, kinds):
+    text = f"""
+        effect: memory
+        requires: {requires}
+        operands: {{a: u32}}
+        variants:
+          - syntax: tcgen05.shift.cta_group::1.down [a]
+    """
+    assert [each.kind for each in failures(specs.project(tmp_path, x=specs.spec("x", text)))] == kinds
+
+
+def test_a_memory_instruction_marked_pure(tmp_path):
+    planted(tmp_path, "mbarrier_arrive", "effect: memory", "effect: pure")
+    result = commands.ptxgen("verify", "--specs", tmp_path / "specs")
+    assert result.exit_code == 2 and "addresses memory, so its effect is 'memory', not 'pure'" in result.stderr
+
+
+EXCEPTION = "exceptions:\n  - {ptxas: allows-excluded, if: type=s64, reason: A test.%s}\n"
+
+
+@pytest.mark.parametrize(("releases", "kinds"), [("", []), (", releases: ..12.9", ["missing form"])])
+def test_an_exception_waives_within_its_releases(tmp_path, releases, kinds):
+    project = planted(tmp_path, "bfe", "variants:", EXCEPTION % releases + "rules: {type=s64: never}\nvariants:")
+    assert [each.kind for each in failures(project)] == kinds
+
+
+def test_an_exception_that_is_not_needed_is_reported(tmp_path):
+    planted(tmp_path, "bfe", "variants:", (EXCEPTION % "").replace("allows-excluded", "refuses") + "variants:")
+    result = commands.ptxgen(
+        "verify", "--specs", tmp_path / "specs", "--stage", "gates", "--json", "--ptxas", toolchains.tool("ptxas")
+    )
+    assert result.exit_code == 1 and [each["kind"] for each in json.loads(result.stdout)["failures"]] == [
+        "stale exception"
+    ]
+
+
+def test_forms_too_new_for_ptxas_are_unchecked(project):
+    report = verify(project, ["elect.sync"], [toolchains.tool("ptxas-11.8")], stages=["gates"])
+    assert (report.checks, report.unchecked, report.failures) == (0, ["elect.sync", "elect.sync+leader"], [])
+
+
+def test_without_ptxas_it_says_how_to_get_one(monkeypatch):
+    monkeypatch.setattr(locate, "program", lambda name: None)
+    result = commands.ptxgen("verify", "bfe")
+    assert result.exit_code == 2 and "pip install 'cuda-toolkit[nvcc,nvrtc]'" in result.stderr
+
+
+def test_a_tool_that_hangs_is_stopped(tmp_path):
+    (slow := tmp_path / "ptxas").write_text(f"#!{sys.executable}\nimport time; time.sleep(60)")
+    slow.chmod(0o755)
+    result = commands.ptxgen("verify", "bfe", "--ptxas", slow, "--timeout", "0.2")
+    assert result.exit_code == 2 and "did not finish within 0.2 s" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("", "", None),
+        ('"r"(pos), "r"(len)', '"r"(len), "r"(pos)', "pos does not reach its place"),
+        ("bfe.s32 %0", "bfe.u32 %0", "the PTX has no 'bfe.s32 d, a, pos, len;'"),
+        ("<AType>(d)", "<AType>(pos)", "the PTX has no"),
+    ],
+)
+def test_reading_back_catches_a_wrong_header(tmp_path, old, new, complaint):
+    project = planted(tmp_path, "bfe", "", "")
+    project.render()
+    header = tmp_path / "out/include/ptxgen/bfe.cuh"
+    header.write_text(header.read_text().replace(old, new))
+    kernel = calls.kernel(project.site("bfe.s32"), "k")
+    ptx = toolchains.compiler("nvrtc").compile(project.source([kernel]), "sm_80", [f"-I{tmp_path}/out/include"]).ptx
+    found = readback.mismatch(kernel, readback.kernels(ptx)["k"])
+    assert found.startswith(complaint) if complaint else found is None
