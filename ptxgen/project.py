@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from ptxgen import subset
 from ptxgen.cxx import availability, calls
+from ptxgen.cxx.lowering import Lowered, Site, lower_all
 from ptxgen.cxx.names import Style
-from ptxgen.cxx.wrappers import Lowered, Site, lower_all
 from ptxgen.emit import single, tree
 from ptxgen.errors import InputError, Invalid
 from ptxgen.settings import Settings

@@ -172,3 +172,10 @@ def test_a_discarded_call_compiles_where_its_function_is_a_stand_in(name):
     for target, called in targets.items():
         done = toolchains.compiler(name).compile(source, target, [f"-I{INCLUDE}"])
         assert done.ptx and ("tcgen05.ld" in done.ptx, "gather4" in done.ptx) == (called, called), done.log
+
+
+def test_a_hip_build_sees_that_nothing_is_available():
+    source = "#include <ptxgen/all.cuh>\nstatic_assert(!PTXGEN_HAS_BFE);"
+    device = ["-xhip", "--cuda-device-only", "-nogpuinc", "-nogpulib", "--offload-arch=gfx942", "-fsyntax-only"]
+    command = [toolchains.tool("clang++-22"), *device, *CLANG, f"-I{INCLUDE}", "-"]
+    assert subprocess.run(command, input=source, text=True, check=False).returncode == 0

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ptxgen import InputError, Project, Settings
+from ptxgen.cxx.lowering import lower_all
 from ptxgen.cxx.names import Style
-from ptxgen.cxx.wrappers import lower_all
 from ptxgen.spec import build, document
 from tests import specs, toolchains
 from tests.specs import POPC

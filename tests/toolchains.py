@@ -37,6 +37,8 @@ def tool(name):
         path, hint = shutil.which(name), "run .ci/toolchains"
     if not (path and Path(path).exists()):
         missing(f"{name} is not installed; {hint}")
+    if name.startswith("nvcc"):
+        tool("g++")  # nvcc preprocesses with it, also for device code alone
     return Path(path)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ptxgen.cxx import names
+from ptxgen.cxx.lowering import Site
 from ptxgen.cxx.signature import match
-from ptxgen.cxx.wrappers import Site
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
 

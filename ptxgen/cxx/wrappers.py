@@ -1,23 +1,20 @@
-"""Lowers an instruction to its C++ wrappers."""
+"""One C++ function template, and the overloads that share its name."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ptxgen.cxx import availability, merge, signature
+from ptxgen.cxx import merge, signature
 from ptxgen.cxx.body import Body, Branch
 from ptxgen.cxx.body import build as build_body
 from ptxgen.cxx.cases import Dispatch
-from ptxgen.cxx.leaves import Leaf, kind, leaves
+from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.names import Style
-from ptxgen.errors import Problems
-from ptxgen.spec.conditions import Row
 from ptxgen.spec.gates import Gate
-from ptxgen.spec.model import Form, Instruction, Variant
-from ptxgen.spec.product import Slot
+from ptxgen.spec.model import Variant
 from ptxgen.spec.synopsis import Synopsis, synopsis
 
 _WIDTH = 116
@@ -104,16 +101,6 @@ class Wrapper:
         return _list(f"return ::{self.style.namespace}::{self.name}(", arguments, ");")
 
 
-@dataclass(frozen=True)
-class Site:
-    """One way to call one form."""
-
-    form: Form
-    wrapper: Wrapper
-    leaf: Leaf
-    header: str
-
-
 @dataclass(frozen=True, eq=False)
 class Function:
     """The wrappers that share a name."""
@@ -145,132 +132,3 @@ class Function:
         parameters = ", ".join(["detail::any = {}"] * max(arrays, default=0) + ["Others&&..."])
         template = f"template <int..., class... Others, {_LAZY}>"
         return f"{template} {macro}_DEVICE {self.result} {self.name}({parameters})"
-
-
-@dataclass(frozen=True, eq=False)
-class Lowered:
-    instruction: Instruction
-    header: str
-    functions: tuple[Function, ...]
-
-    @property
-    def wrappers(self) -> list[Wrapper]:
-        return [wrapper for function in self.functions for wrapper in function.wrappers]
-
-    def all_sites(self) -> Iterator[Site]:
-        """Every call of every form, those kept for compatibility too."""
-        for function in self.functions:
-            for wrapper in function.wrappers:
-                for leaf in wrapper.leaves:
-                    yield from (Site(Form(leaf.variant, row), wrapper, leaf, function.header) for row in leaf.rows)
-
-    @cached_property
-    def _first_sites(self) -> dict[tuple[Variant, Row], Site]:
-        def rank(site: Site) -> int:
-            calls = site.leaf.variant.calls
-            return calls.index(site.leaf.call) if len(calls) > 1 and site.leaf.call in calls else 0
-
-        return {(site.form.variant, site.form.row): site for site in sorted(self.all_sites(), key=rank, reverse=True)}
-
-    def site(self, form: Form) -> Site:
-        """The form's first call."""
-        return self._first_sites[form.variant, form.row]
-
-
-def lower(instruction: Instruction, style: Style) -> Lowered:
-    groups: dict[tuple[str, ...], list[Leaf]] = {}
-    for variant in instruction.variants:
-        for leaf in leaves(variant):
-            groups.setdefault((leaf.function, *map(kind, leaf.arguments)), []).append(leaf)
-    by_name: dict[str, list[Wrapper]] = {}
-    for (name, *_), group in groups.items():
-        by_name.setdefault(name, []).extend(Wrapper(part, fixed, style) for part, fixed in _by_result(group))
-    for overloads in by_name.values():
-        _forward(overloads)
-        for wrapper in overloads:
-            wrapper.guarded = any(_could_take(wrapper, other) for other in overloads)
-    tables, stem = instruction.variants[0].tables, f"{style.prefix}/{instruction.stem}"
-    functions = [
-        Function(
-            name,
-            tuple(found),
-            f"{stem}/{name}.cuh" if instruction.header == "split" else f"{stem}.cuh",
-            f"{style.macro}_HAS_{name.upper().rstrip('_')}",
-            gate,
-            availability.condition(gate, tables, style.macro),
-        )
-        for name, found in by_name.items()
-        for gate in [tables.targets.join(wrapper.gate for wrapper in found)]
-    ]
-    return Lowered(instruction, f"{stem}.cuh", tuple(functions))
-
-
-def lower_all(instructions: Iterable[Instruction], style: Style) -> list[Lowered]:
-    """Lowers each instruction, and refuses a name that two of them claim."""
-    problems, lowered = Problems(), []
-    owners: dict[str, Leaf] = {}
-    for instruction in instructions:
-        with problems.at(instruction.where):
-            lowered.append(lower(instruction, style))
-            tag_names = {tag.name for family in instruction.variants[0].tables.families.values() for tag in family.tags}
-            for function in lowered[-1].functions:
-                leaf = function.wrappers[0].leaves[0]
-                if (owner := owners.setdefault(function.macro, leaf)) is not leaf:
-                    other = f"{owner.variant.instruction} ({owner.call.where})"
-                    problems.add(leaf.call.where, f"the C++ signatures of {function.name} are also claimed by {other}")
-                elif function.name in tag_names:
-                    problems.add(leaf.call.where, f"{function.name} is already the name of a tag")
-    problems.raise_any()
-    return lowered
-
-
-def _by_result(group: list[Leaf]) -> list[tuple[list[Leaf], frozenset[int]]]:
-    """Parts the leaves that return nothing from the others, if one tag of theirs can tell the overloads apart."""
-    void, valued = ([leaf for leaf in group if (leaf.result is None) == wanted] for wanted in (True, False))
-    for n, argument in enumerate(group[0].arguments if void and valued else ()):
-        if isinstance(argument, Slot) and (family := argument.family):
-            own, others = (
-                {
-                    family.by_spelling[Form(leaf.variant, row)[leaf.arguments[n].name]]
-                    for leaf in part
-                    for row in leaf.rows
-                }
-                for part in (void, valued)
-            )
-            if len(own) == 1 and own.isdisjoint(others):
-                return [(valued, frozenset()), (void, frozenset([n]))]
-    return [(group, frozenset())]
-
-
-def _could_take(wrapper: Wrapper, other: Wrapper) -> bool:
-    """Whether a call of `other` could also match `wrapper`, were its address parameters to take any type."""
-    own, theirs = wrapper.signature.parameters, other.signature.parameters
-    flexible = any(
-        each.signature.hints or each.signature.parameters[-1].default for each in (wrapper, other) if own and theirs
-    )
-    pairs = list(zip(own, theirs, strict=False))
-    return (
-        (len(own) == len(theirs) or flexible)
-        and all(a.family is b.family for a, b in pairs if a.family)
-        and (len(own) > len(theirs) or any(a.kind == "address" and b.kind != "address" for a, b in pairs))
-    )
-
-
-def _forward(overloads: Sequence[Wrapper]) -> None:
-    """Makes each overload that only leaves out tags of a longer one forward to it."""
-    pending = sorted(overloads, key=lambda each: -len(each.signature.parameters))
-    while pending:
-        core, *others = pending
-        arguments = core.leaves[0].arguments
-        short = [
-            each
-            for each in others
-            if each.interface == core.interface
-            and all(merge.places(leaf.arguments, arguments) is not None for leaf in (*each.leaves, *core.leaves))
-        ]
-        pending = [each for each in others if each not in short]
-        members = [leaf for each in (core, *short) for leaf in each.leaves]
-        if core.interface and short and len(members) >= merge.LEAST_WORTH_MERGING:
-            core.absorbed = members
-            for each in short:
-                each.core = core

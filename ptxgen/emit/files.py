@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from ptxgen.cxx import availability
 from ptxgen.cxx.layout import is_late, layout
+from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.names import Style
-from ptxgen.cxx.wrappers import Function, Lowered
+from ptxgen.cxx.wrappers import Function
 from ptxgen.emit import pages
 from ptxgen.emit.environment import Templates
 from ptxgen.emit.tree import File

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ptxgen.cxx.wrappers import Lowered
+from ptxgen.cxx.lowering import Lowered
 from ptxgen.emit import coverage
 from ptxgen.emit.tree import File
 from ptxgen.emit.views import view

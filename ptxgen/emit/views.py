@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ptxgen.cxx.lowering import Lowered
 from ptxgen.cxx.tags import listing
-from ptxgen.cxx.wrappers import Lowered, Wrapper
+from ptxgen.cxx.wrappers import Wrapper
 from ptxgen.emit.wording import Wording
 from ptxgen.spec.model import Variant
 from ptxgen.spec.operands import Operand

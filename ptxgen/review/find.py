@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ptxgen.cxx import calls, names, wrappers
+from ptxgen.cxx import calls, lowering, names
 from ptxgen.errors import unknown
 from ptxgen.review import nearest, operands, ptx_text
 from ptxgen.review.ptx_text import Statement
@@ -144,7 +144,7 @@ class Finder:
         """Lowers the one form, which is all that its call and header depend on."""
         form, given = spelled.form, given or {}
         variant = with_rows(form.variant, [form.row])
-        site = wrappers.lower(replace(spelled.instruction, variants=(variant,)), self._style).site(
+        site = lowering.lower(replace(spelled.instruction, variants=(variant,)), self._style).site(
             Form(variant, form.row)
         )
 

@@ -13,7 +13,7 @@ from ptxgen.spec import schema
 from ptxgen.spec.document import Document
 from ptxgen.spec.gates import Gate, Target, Targets, Version, target_name
 
-MODIFIER = re.compile(r"[A-Za-z0-9_]+((\.|::)[A-Za-z0-9_]+)*")
+MODIFIER = re.compile(r"[A-Za-z0-9_]+((\.|::?)[A-Za-z0-9_]+)*")
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ptxgen.cxx import availability, calls
-from ptxgen.cxx.wrappers import Lowered, Site
+from ptxgen.cxx.lowering import Lowered, Site
 from ptxgen.project import Project
 from ptxgen.spec.gates import Gate, Version
 from ptxgen.spec.model import Form

@@ -21,7 +21,7 @@
 #define PTXGEN_HAS_ABS_FTZ_F16 (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650)
 #define PTXGEN_HAS_ABS_FTZ_F16X2 (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53 && PTXGEN_PTX >= 650)
 #define PTXGEN_NEEDS_SM53_PTX650(what, ...)

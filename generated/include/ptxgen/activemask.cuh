@@ -11,7 +11,7 @@
 
 #define PTXGEN_HAS_ACTIVEMASK (PTXGEN_SM > 0 && PTXGEN_PTX >= 620)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 620)
 #define PTXGEN_NEEDS_SM35_PTX620(what, ...)

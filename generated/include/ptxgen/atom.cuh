@@ -35,7 +35,7 @@
 #define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT_BF16X2 (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_ATOM_NOFTZ_L2_CACHE_HINT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/atom.cuh"
 #endif

@@ -19,7 +19,7 @@
 #define PTXGEN_HAS_BAR_RED_OR (PTXGEN_SM > 0)
 #define PTXGEN_HAS_BAR_RED (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

@@ -11,7 +11,7 @@
 #define PTXGEN_HAS_BMSK_CLAMP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 #define PTXGEN_HAS_BMSK_WRAP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 #define PTXGEN_NEEDS_SM70_PTX760(what, ...)

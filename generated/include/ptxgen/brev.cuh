@@ -8,7 +8,7 @@
 
 #define PTXGEN_HAS_BREV (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

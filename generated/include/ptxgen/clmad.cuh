@@ -9,7 +9,7 @@
 #define PTXGEN_HAS_CLMAD_LO (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
 #define PTXGEN_HAS_CLMAD_HI (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 930)
 #define PTXGEN_NEEDS_SM80_PTX930(what, ...)

@@ -24,7 +24,7 @@
 #define PTXGEN_HAS_CP_ASYNC_CG (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_CP_ASYNC_CG_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_async.cuh"
 #endif

@@ -33,7 +33,7 @@
 #define PTXGEN_HAS_CP_ASYNC_BULK_CP_MASK (PTXGEN_SM >= 100)
 #define PTXGEN_HAS_CP_ASYNC_BULK_L2_CACHE_HINT_CP_MASK (PTXGEN_SM >= 100)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_async_bulk.cuh"
 #endif

@@ -12,7 +12,7 @@
 
 #define PTXGEN_HAS_CP_ASYNC_BULK_COMMIT_GROUP (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_NEEDS_SM90_PTX800(what, ...)

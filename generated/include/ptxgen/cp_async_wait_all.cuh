@@ -10,7 +10,7 @@
 
 #define PTXGEN_HAS_CP_ASYNC_WAIT_ALL (PTXGEN_SM >= 80)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80)
 #define PTXGEN_NEEDS_SM80_PTX700(what, ...)

@@ -24,7 +24,7 @@
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_NOFTZ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_L2_CACHE_HINT_NOFTZ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_reduce_async_bulk.cuh"
 #endif

@@ -29,7 +29,7 @@
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE (PTXGEN_SM_107F)
 #define PTXGEN_HAS_CP_REDUCE_ASYNC_BULK_TENSOR_IM2COL_NO_OFFS_W_OVERRIDE_L2_CACHE_HINT (PTXGEN_SM_107F)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/cp_reduce_async_bulk_tensor.cuh"
 #endif

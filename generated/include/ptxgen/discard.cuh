@@ -13,7 +13,7 @@
 
 #define PTXGEN_HAS_DISCARD_L2 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_NEEDS_SM80_PTX740(what, ...)

@@ -28,7 +28,7 @@
 #define PTXGEN_HAS_DIV_RP (PTXGEN_SM > 0)
 #define PTXGEN_HAS_DIV_RP_FTZ (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

@@ -11,7 +11,7 @@
 #define PTXGEN_HAS_DP4A_S32_U32 (PTXGEN_SM >= 61)
 #define PTXGEN_HAS_DP4A_S32_S32 (PTXGEN_SM >= 61)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 61)
 #define PTXGEN_NEEDS_SM61_PTX500(what, ...)

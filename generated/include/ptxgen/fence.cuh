@@ -30,7 +30,7 @@
 #define PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 #define PTXGEN_HAS_FENCE_ALIAS_SYNC_RESTRICT_READ_RELEASE_SYS (PTXGEN_SM >= 90 && PTXGEN_PTX >= 950)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/fence.cuh"
 #endif

@@ -10,7 +10,7 @@
 
 #define PTXGEN_HAS_FNS (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 600)
 #define PTXGEN_NEEDS_SM35_PTX600(what, ...)

@@ -11,7 +11,7 @@
 
 #define PTXGEN_HAS_ISSPACEP (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
 #define PTXGEN_NEEDS_SM90_PTX780(what, ...)

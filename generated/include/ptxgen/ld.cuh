@@ -49,7 +49,7 @@
 #define PTXGEN_HAS_LD_PROXY_READONLY (PTXGEN_SM >= 90 && PTXGEN_PTX >= 940)
 #define PTXGEN_HAS_LD_UNIFIED (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/ld.cuh"
 #endif

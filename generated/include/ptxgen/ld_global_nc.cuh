@@ -38,7 +38,7 @@
 #define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S8 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_LD_NC_L2_CACHE_HINT_S16 (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/ld_global_nc.cuh"
 #endif

@@ -13,7 +13,7 @@
 #define PTXGEN_HAS_LOP3_OR (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
 #define PTXGEN_HAS_LOP3_AND (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 50 && PTXGEN_PTX >= 430)
 #define PTXGEN_NEEDS_SM50_PTX430(what, ...)

@@ -30,7 +30,7 @@
 #define PTXGEN_HAS_MAD_RP_FTZ (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD_RP_FTZ_SAT (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

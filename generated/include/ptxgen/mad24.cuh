@@ -10,7 +10,7 @@
 #define PTXGEN_HAS_MAD24_HI (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MAD24_HI_SAT (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

@@ -13,7 +13,7 @@
 #define PTXGEN_HAS_MAPA (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_MAPA_U64 (PTXGEN_SM >= 90)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90)
 #define PTXGEN_NEEDS_SM90_PTX780(what, ...)

@@ -13,7 +13,7 @@
 #define PTXGEN_HAS_MATCH_ALL_SYNC (PTXGEN_SM >= 70)
 #define PTXGEN_HAS_MATCH_SYNC_ALL (PTXGEN_SM >= 70)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70)
 #define PTXGEN_NEEDS_SM70_PTX600(what, ...)

@@ -18,7 +18,7 @@
 #define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_EXPECT_TX_MULTICAST (PTXGEN_SM_107F)
 #define PTXGEN_HAS_MBARRIER_ARRIVE_DROP_NO_COMPLETE (PTXGEN_SM >= 80)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/mbarrier_arrive_drop.cuh"
 #endif

@@ -11,7 +11,7 @@
 
 #define PTXGEN_HAS_MBARRIER_CHECK_LAYOUT (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 930)
 #define PTXGEN_NEEDS_SM90_PTX930(what, ...)

@@ -16,7 +16,7 @@
 #define PTXGEN_HAS_MBARRIER_EXPECT_TX (PTXGEN_SM >= 90 && PTXGEN_PTX >= 800)
 #define PTXGEN_HAS_MBARRIER_EXPECT_TX_MULTICAST_32B (PTXGEN_SM_107F)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/mbarrier_expect_tx.cuh"
 #endif

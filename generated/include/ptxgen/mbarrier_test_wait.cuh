@@ -21,7 +21,7 @@
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT (PTXGEN_SM >= 80)
 #define PTXGEN_HAS_MBARRIER_TEST_WAIT_PARITY (PTXGEN_SM >= 80 && PTXGEN_PTX >= 710)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/mbarrier_test_wait.cuh"
 #endif

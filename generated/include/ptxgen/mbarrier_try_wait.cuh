@@ -26,7 +26,7 @@
 #define PTXGEN_HAS_MBARRIER_WAIT (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_MBARRIER_WAIT_PARITY (PTXGEN_SM >= 90)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/mbarrier_try_wait.cuh"
 #endif

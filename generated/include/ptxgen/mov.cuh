@@ -13,7 +13,7 @@
 #define PTXGEN_HAS_MOV_B64 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MOV_B128 (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 830)
 #define PTXGEN_NEEDS_SM70_PTX830(what, ...)

@@ -8,7 +8,7 @@
 
 #define PTXGEN_HAS_MOVMATRIX_M8N8_TRANS (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 75 && PTXGEN_PTX >= 780)
 #define PTXGEN_NEEDS_SM75_PTX780(what, ...)

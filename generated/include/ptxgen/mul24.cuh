@@ -11,7 +11,7 @@
 #define PTXGEN_HAS_MUL24_LO (PTXGEN_SM > 0)
 #define PTXGEN_HAS_MUL24_HI (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

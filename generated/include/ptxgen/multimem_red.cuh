@@ -18,7 +18,7 @@
 #define PTXGEN_HAS_MULTIMEM_RED_F16 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_MULTIMEM_RED_BF16 (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/multimem_red.cuh"
 #endif

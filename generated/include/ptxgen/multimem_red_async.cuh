@@ -15,7 +15,7 @@
 
 #define PTXGEN_HAS_MULTIMEM_RED_ASYNC (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100 && PTXGEN_PTX >= 930)
 #define PTXGEN_NEEDS_SM100_PTX930(what, ...)

@@ -10,7 +10,7 @@
 
 #define PTXGEN_HAS_NANOSLEEP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 630)
 #define PTXGEN_NEEDS_SM70_PTX630(what, ...)

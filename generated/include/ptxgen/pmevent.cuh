@@ -9,7 +9,7 @@
 #define PTXGEN_HAS_PMEVENT (PTXGEN_SM > 0)
 #define PTXGEN_HAS_PMEVENT_MASK (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

@@ -16,7 +16,7 @@
 #define PTXGEN_HAS_PRMT_ECR (PTXGEN_SM > 0)
 #define PTXGEN_HAS_PRMT_RC16 (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

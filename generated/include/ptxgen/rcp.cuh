@@ -20,7 +20,7 @@
 #define PTXGEN_HAS_RCP_RP (PTXGEN_SM > 0)
 #define PTXGEN_HAS_RCP_RP_FTZ (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

@@ -18,7 +18,7 @@
 #define PTXGEN_HAS_RED_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_RED_ASYNC_MMIO (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/red_async.cuh"
 #endif

@@ -14,7 +14,7 @@
 #define PTXGEN_HAS_REDUX_SYNC_ABS (PTXGEN_SM_100F || PTXGEN_SM_100A)
 #define PTXGEN_HAS_REDUX_SYNC_ABS_NAN (PTXGEN_SM_100F || PTXGEN_SM_100A)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/redux_sync.cuh"
 #endif

@@ -13,7 +13,7 @@
 #define PTXGEN_HAS_RSQRT_APPROX (PTXGEN_SM > 0)
 #define PTXGEN_HAS_RSQRT_APPROX_FTZ (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 400)
 #define PTXGEN_NEEDS_SM35_PTX400(what, ...)

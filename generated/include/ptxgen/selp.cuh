@@ -10,7 +10,7 @@
 
 #define PTXGEN_HAS_SELP (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

@@ -50,7 +50,7 @@
 #define PTXGEN_HAS_SET_U16X2 (PTXGEN_SM_107F)
 #define PTXGEN_HAS_SET_S16X2 (PTXGEN_SM_107F)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/set.cuh"
 #endif

@@ -52,7 +52,7 @@
 #define PTXGEN_HAS_SETP_BF16X2 (PTXGEN_SM >= 90)
 #define PTXGEN_HAS_SETP_FTZ_F16X2 (PTXGEN_SM >= 53)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/setp.cuh"
 #endif

@@ -13,7 +13,7 @@
 #define PTXGEN_HAS_SHF_R_CLAMP (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SHF_R_WRAP (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

@@ -11,7 +11,7 @@
 #define PTXGEN_HAS_SHR_U32 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SHR_U64 (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

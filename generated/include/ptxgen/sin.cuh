@@ -12,7 +12,7 @@
 #define PTXGEN_HAS_SIN_APPROX (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SIN_APPROX_FTZ (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

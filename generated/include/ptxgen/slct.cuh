@@ -16,7 +16,7 @@
 #define PTXGEN_HAS_SLCT_FTZ_B32_F32 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SLCT_FTZ_B64_F32 (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

@@ -17,7 +17,7 @@
 #define PTXGEN_HAS_SQRT_RP (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SQRT_RP_FTZ (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

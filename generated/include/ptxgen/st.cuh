@@ -31,7 +31,7 @@
 #define PTXGEN_HAS_ST_L1_NO_ALLOCATE_L2_CACHE_HINT (PTXGEN_SM >= 80 && PTXGEN_PTX >= 740)
 #define PTXGEN_HAS_ST_MMIO (PTXGEN_SM >= 70 && PTXGEN_PTX >= 820)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/st.cuh"
 #endif

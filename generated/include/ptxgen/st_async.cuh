@@ -17,7 +17,7 @@
 #define PTXGEN_HAS_ST_ASYNC (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_HAS_ST_ASYNC_MMIO (PTXGEN_SM >= 100 && PTXGEN_PTX >= 870)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 90 && PTXGEN_PTX >= 810)
 #define PTXGEN_NEEDS_SM90_PTX810(what, ...)

@@ -13,7 +13,7 @@
 
 #define PTXGEN_HAS_ST_BULK (PTXGEN_SM >= 100)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 100)
 #define PTXGEN_NEEDS_SM100_PTX860(what, ...)

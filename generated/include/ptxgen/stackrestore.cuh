@@ -10,7 +10,7 @@
 
 #define PTXGEN_HAS_STACKRESTORE (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
 #define PTXGEN_NEEDS_SM52_PTX730(what, ...)

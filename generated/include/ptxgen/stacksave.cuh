@@ -9,7 +9,7 @@
 #define PTXGEN_HAS_STACKSAVE (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
 #define PTXGEN_HAS_STACKSAVE_U32 (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 52 && PTXGEN_PTX >= 730)
 #define PTXGEN_NEEDS_SM52_PTX730(what, ...)

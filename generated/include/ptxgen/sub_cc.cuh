@@ -13,7 +13,7 @@
 #define PTXGEN_HAS_SUB_CC (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUB_CC_CHAIN (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_NEEDS_SM35_PTX430(what, ...)

@@ -16,7 +16,7 @@
 #define PTXGEN_HAS_SULD_B_A1D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SULD_B_A2D (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/suld.cuh"
 #endif

@@ -15,7 +15,7 @@
 #define PTXGEN_HAS_SURED_P_2D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SURED_P_3D (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/sured.cuh"
 #endif

@@ -21,7 +21,7 @@
 #define PTXGEN_HAS_SUST_P_2D (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SUST_P_3D (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/sust.cuh"
 #endif

@@ -9,7 +9,7 @@
 #define PTXGEN_HAS_SZEXT_CLAMP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 #define PTXGEN_HAS_SZEXT_WRAP (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 70 && PTXGEN_PTX >= 760)
 #define PTXGEN_NEEDS_SM70_PTX760(what, ...)

@@ -15,7 +15,7 @@
 
 #define PTXGEN_HAS_TENSORMAP_CP_FENCEPROXY (PTXGEN_SM >= 90 && PTXGEN_PTX >= 830)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/tensormap_cp_fenceproxy.cuh"
 #endif

@@ -15,7 +15,7 @@
 #define PTXGEN_HAS_TESTP_NORMAL (PTXGEN_SM > 0)
 #define PTXGEN_HAS_TESTP_SUBNORMAL (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 namespace ptxgen {
 

@@ -35,7 +35,7 @@
 #define PTXGEN_HAS_TEX_2DMS (PTXGEN_SM > 0 && PTXGEN_PTX >= 320)
 #define PTXGEN_HAS_TEX_A2DMS (PTXGEN_SM > 0 && PTXGEN_PTX >= 320)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM >= 53)
 #define PTXGEN_NEEDS_SM53_PTX420(what, ...)

@@ -12,7 +12,7 @@
 #define PTXGEN_HAS_TLD4_A2D (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 #define PTXGEN_HAS_TLD4_ACUBE (PTXGEN_SM > 0 && PTXGEN_PTX >= 430)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/tld4.cuh"
 #endif

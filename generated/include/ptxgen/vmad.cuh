@@ -18,7 +18,7 @@
 #define PTXGEN_HAS_VMAD_NEG_C (PTXGEN_SM > 0)
 #define PTXGEN_HAS_VMAD_PO (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/vmad.cuh"
 #endif

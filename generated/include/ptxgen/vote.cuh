@@ -11,7 +11,7 @@
 #define PTXGEN_HAS_VOTE_UNI (PTXGEN_SM > 0 && PTXGEN_SM < 70)
 #define PTXGEN_HAS_VOTE_BALLOT (PTXGEN_SM > 0 && PTXGEN_SM < 70)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM > 0 && PTXGEN_SM < 70)
 #define PTXGEN_NEEDS_SM35_ETC_948DB9(what, ...)

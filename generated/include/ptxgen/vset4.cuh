@@ -20,7 +20,7 @@
 #define PTXGEN_HAS_VSET4_GE (PTXGEN_SM > 0)
 #define PTXGEN_HAS_VSET4_GE_ADD (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/vset4.cuh"
 #endif

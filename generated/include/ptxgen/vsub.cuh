@@ -15,7 +15,7 @@
 
 #define PTXGEN_HAS_VSUB (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/vsub.cuh"
 #endif

@@ -11,7 +11,7 @@
 #define PTXGEN_HAS_VSUB4_ADD (PTXGEN_SM > 0)
 #define PTXGEN_HAS_VSUB4_SAT (PTXGEN_SM > 0)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 #if !PTXGEN_CAN_SPLICE
 #include "detail/literal/vsub4.cuh"
 #endif

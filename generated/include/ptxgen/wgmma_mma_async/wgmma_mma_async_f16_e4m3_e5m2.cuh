@@ -25,7 +25,7 @@
 
 #define PTXGEN_HAS_WGMMA_MMA_ASYNC_F16_E4M3_E5M2 (PTXGEN_SM_90A)
 
-#ifdef PTXGEN_DEVICE
+#if defined(PTXGEN_DEVICE) && !defined(__HIP__)
 
 #if PTXGEN_HOST_PASS || (PTXGEN_SM_90A)
 #define PTXGEN_NEEDS_SM90A_PTX800(what, ...)
