@@ -38,7 +38,7 @@ class Settings:
     def find(cls, start: Path = Path()) -> Settings:
         """The settings of the nearest folder, from `start` upwards, that has any."""
         path = settings_file(start)
-        return _read(path) if path else cls()
+        return read(path) if path else cls()
 
 
 def settings_file(start: Path = Path()) -> Path | None:
@@ -51,7 +51,7 @@ def settings_file(start: Path = Path()) -> Path | None:
     return None
 
 
-def _read(path: Path) -> Settings:
+def read(path: Path) -> Settings:
     try:
         content = path.read_bytes()
         text = content.decode(

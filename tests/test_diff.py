@@ -222,3 +222,20 @@ def test_markdown_fits_a_comment_and_keeps_text_in_its_cell():
 @pytest.mark.parametrize("name", ["mbarrier.arrive", "get_sreg", "add.cc", "shfl.sync", "cp.async"])
 def test_forms_are_compared_under_the_ids_that_list_gives(project, name):
     assert list(facts.of_forms(project.catalog.instruction(name))) == [each.id for each in project.forms([name])]
+
+
+@pytest.mark.parametrize(
+    ("setting", "kind", "breaking"),
+    [
+        ('targets = ["sm_80"]\nnamespace = "other"', "signature changed", True),
+        ('targets = ["sm_90"]', "removed", True),
+        ('targets = ["sm_80", "sm_90"]', "added", False),
+    ],
+)
+def test_settings_that_callers_see(repository, setting, kind, breaking):
+    (repository / "ptxgen.toml").write_text('specs = ["specs"]\ntargets = ["sm_80"]\n')
+    commit_all(repository)
+    (repository / "ptxgen.toml").write_text(f'specs = ["specs"]\n{setting}\n')
+    assert [(each.instruction, each.kind, each.breaking) for each in json_changes("main")] == [
+        ("settings", kind, breaking)
+    ]

@@ -257,3 +257,9 @@ def test_any_text_gets_an_answer_or_an_input_error(project, text):
         assert error.problems
     else:
         assert answers and all(bool(each.matches) != bool(each.problem) for each in answers)
+
+
+@pytest.mark.parametrize("macro", ["SEM", "#sem"])
+def test_a_macro_in_an_asm_string_is_not_dropped(macro):
+    result = ptxgen("find", f'asm volatile("ld" {macro} ".global.u32 %0, [%1];" : "=r"(x) : "l"(p));')
+    assert result.exit_code == 2 and f"holds the macro {macro};" in result.stderr

@@ -40,6 +40,12 @@ CASES = {
     "immediate": ("setmaxnreg", "setmaxnreg_dec<60>();", "count must be from 24 to 256 in steps of 8"),
     "operand size": ("prmt", "prmt(1.0, 2u, 3u);", "prmt: a and b must be any type of 4 bytes"),
     "operand type": ("bfe", "bfe(1.0f, 2, 3);", "bfe has no form with these operand types (a is u32, s32, u64 or s64)"),
+    "mixed choices": ("selp", "selp(1.0f, 1, true);", "selp: a and b must have the same type"),
+    "other format": (
+        "fma",
+        "fma_rn_f16x2(0u, 0u, 1.0f);",
+        "a, b and c must be f16x2, not another floating format",
+    ),
     "const": ("mbarrier_arrive", "mbarrier_arrive((const long*) p);", "writes through addr, which points to const"),
     "remote address": (
         "mbarrier_arrive",

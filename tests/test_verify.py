@@ -122,3 +122,18 @@ def test_reading_back_catches_a_wrong_header(tmp_path, old, new, complaint):
     ptx = toolchains.compiler("nvrtc").compile(project.source([kernel]), "sm_80", [f"-I{tmp_path}/out/include"]).ptx
     found = readback.mismatch(kernel, readback.kernels(ptx)["k"])
     assert found.startswith(complaint) if complaint else found is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--target", "sm_50"], "cannot assemble for sm_50"),
+        (["--stage", "wrappers"], "no NVRTC was found"),
+        (["--timeout", "nan"], "a positive number of seconds"),
+    ],
+)
+def test_a_run_that_can_check_nothing_is_refused(monkeypatch, arguments, message):
+    ptxas = toolchains.tool("ptxas")
+    monkeypatch.setattr(locate, "nvrtc", lambda: None)
+    result = commands.ptxgen("verify", "bfe", "--ptxas", ptxas, *arguments)
+    assert result.exit_code == 2 and message in result.stderr

@@ -121,6 +121,18 @@ class Checks:
 
     def of_arguments(self, case: Case) -> list[list[str]]:
         checks = []
+        if len(alike := [p for a, p in case.operands if a.exact and not a.space and p.checked]) > 1:
+            message = f"{self.subject}: {tags.listing((p.name for p in alike), 'and')} must have the same type"
+            checks.append(_assert(f"detail::alike<{', '.join(p.type for p in alike)}>", message))
+        formats: dict[Type, list[tuple[str, str]]] = {}
+        typed = [(a.type, p.type, p.name) for a, p in case.operands if p.kind == "value" and p.checked]
+        for type_, constant, name in [*typed, (self.signature.chosen_result, "Result", "the result")]:
+            if type_ and type_.cxx:
+                formats.setdefault(type_, []).append((constant, name))
+        for type_, found in formats.items():
+            constants, names = zip(*found, strict=True)
+            message = f"{self.subject}: {tags.listing(names, 'and')} must be {type_.name}, not another floating format"
+            checks.append(_assert(f"detail::can_hold<::{type_.cxx}, {', '.join(constants)}>", message))
         for operand, parameter in case.operands:
             if operand.role == "imm" and not case.by_immediate:
                 message = f"{self.subject}: {parameter.name} must be {_range_words(operand.allowed)}"
@@ -150,7 +162,8 @@ class Checks:
         if 1 < len(tags.cover(legal)) <= 3:
             facts.append(f"the tags are {tags.words(self.selectors, legal, self.domain)}")
         what = " and ".join(["modifiers"] * bool(self.selectors) + ["operand types"] * bool(accepted)) or "arguments"
-        detail = f" ({'; '.join(facts)})" if facts else ""
+        each_time = "depending on the tags, " * bool(self.selectors and any(len(set(k)) > 1 for k in accepted.values()))
+        detail = f" ({each_time}{'; '.join(facts)})" if facts else ""
         message = f"{self.subject} has no form with these {what}{detail}; see `ptxgen show {self.variant.instruction}`"
         return _assert("detail::never<Lazy>", message)
 

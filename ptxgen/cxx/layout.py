@@ -48,7 +48,9 @@ def layout(functions: Sequence[Function], tables: Tables, macro: str) -> Layout:
         "lists": any(operand.count in LIST_LENGTHS for operand in operands),
         "registers": any(blocks)
         or any(p.kind not in ("value", "address", "imm", "tag") for p in parameters)
-        or any(each.bits > 64 for each in operands),
+        or any(
+            each.bits > 64 or (not each.space and (each.exact or (each.type and each.type.cxx))) for each in operands
+        ),
     } | {f"tags/{name}": family in families for name, family in tables.families.items()}
     return Layout(
         [name for name, needed in wanted.items() if needed] or ["core"],

@@ -51,6 +51,8 @@ def _changes(before: sources.Side, after: sources.Side) -> Iterator[Change]:
     known = [name for name in new_tables.targets.by_name if name in old_tables.targets.by_name]
     shared, spellings = new_tables.targets.among(known), Spellings(new.folders)
     yield from _of_tables(old_tables, new_tables)
+    if before.settings and after.settings:
+        yield from _of_settings(before.settings, after.settings)
     if list(map(_content, old.portable_files)) != list(map(_content, new.portable_files)):
         yield from _of_portable(_portable(before, old), _portable(after, new))
 
@@ -135,6 +137,19 @@ def _of_tables(old: Tables, new: Tables) -> Iterator[Change]:
         lower = any(cuda in old.toolkits and new.toolkits.get(cuda, (0, 0)) < old.toolkits[cuda] for cuda in edited)
         detail = f"The PTX version of CUDA {listing(map(str, edited), 'and')}."
         yield Change("tables", "gate narrowed" if lower else "gate widened", lower, detail=detail)
+
+
+def _of_settings(old: Settings, new: Settings) -> Iterator[Change]:
+    for name, kind in (("namespace", "signature changed"), ("include_prefix", "header changed")):
+        if (was := getattr(old, name)) != (now := getattr(new, name)):
+            yield Change("settings", kind, True, old=was, new=now, detail=name.replace("_", "-"))
+    for name in ("instructions", "targets"):
+        if (before := set(getattr(old, name))) != (after := set(getattr(new, name))):
+            wider = not after or (bool(before) and before < after)  # an empty list selects everything
+            was, now = (", ".join(sorted(each)) or "all" for each in (before, after))
+            yield Change("settings", "added" if wider else "removed", not wider, old=was, new=now, detail=name)
+    if old.bundled != new.bundled and old.specs and new.specs:
+        yield Change("settings", "removed" if old.bundled else "added", old.bundled, detail="The bundled specs.")
 
 
 def _portable(side: sources.Side, catalog: Catalog) -> dict[str, dict[str, Any]]:

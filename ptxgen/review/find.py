@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ptxgen import bundled
 from ptxgen.cxx import calls, lowering, names
 from ptxgen.errors import unknown
 from ptxgen.review import nearest, operands, ptx_text
@@ -56,7 +57,7 @@ class Answer:
 
 class Finder:
     def __init__(self, catalog: Catalog, style: names.Style) -> None:
-        self._style = style
+        self._style, self._folders = style, catalog.folders
         self._index = Index(catalog)
         self._spellings = Spellings(catalog.folders)
 
@@ -70,6 +71,8 @@ class Finder:
             advice = self._spellings.unwrapped.get(root)
             problem = f"{root} has no wrapper. {advice}" if advice else unknown("instruction", root, self._index.roots)
             hint = "; opcodes are lower case" * (root.lower() in self._index.roots)
+            if bundled.SPECS not in self._folders and not advice:
+                problem = f"no spec of this project has {root!r}; the setting `bundled = true` adds ptxgen's own"
             return Answer(str(statement), problem=problem + hint)
         shapes: list[Shape] = []
         for tier in self._index.tiers(words):

@@ -51,7 +51,7 @@ def statements(text: str) -> list[Statement]:
 
 def _template(text: str) -> str:
     """The joined string literals of C++, up to an asm statement's operand lists. Other text stays as it is."""
-    tokens = re.findall(rf'{_STRING}|{_COMMENT}|[:;]|\bR"\(.*?\)"', text, re.DOTALL)
+    tokens = re.findall(rf'{_STRING}|{_COMMENT}|[:;]|\bR"\(.*?\)"|#?\w+', text, re.DOTALL)
     if not re.match(rf'(?:\s|{_COMMENT})*+(?:"|(?:__)?asm(?:__)?\b)', text, re.DOTALL):
         return text
     pieces, in_operands = [], False
@@ -59,8 +59,12 @@ def _template(text: str) -> str:
         if token in (":", ";"):
             in_operands = token == ":"
             pieces += [";"] * (token == ";")
-        elif token[0] != "/" and not in_operands:
+        elif token[0] == "/" or in_operands or token.strip("_") in ("asm", "volatile"):
+            continue
+        elif token[-1] == '"':
             pieces.append(token[3:-2] if token[0] == "R" else token[1:-1])
+        elif not pieces or pieces[-1] != ";":  # what follows a whole asm statement is not part of its string
+            raise InputError.of(f"the asm string holds the macro {token}; put its text there")
     return "".join(pieces)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ptxgen import bundled
 from ptxgen.errors import InputError, Problem
-from ptxgen.settings import Settings
+from ptxgen.settings import Settings, read, settings_file
 from ptxgen.spec.catalog import Catalog
 from ptxgen.toolchain.process import TIMEOUT
 
@@ -24,6 +24,7 @@ class Side:
     name: str
     folders: tuple[Path, ...]
     copy: Path | None = None  # where a revision's files were unpacked
+    settings: Settings | None = None  # as that side's own file has them, where it has one
 
     @property
     def complete(self) -> bool:
@@ -63,7 +64,11 @@ def sides(old: str | Path, new: str | Path | None, settings: Settings, scratch: 
     tracked = _tracked(settings, _is_folder(old) and (new is None or _is_folder(new)))
     shared = (bundled.SPECS,) if settings.bundled and settings.specs else ()
     before = _side(old, tracked, shared, scratch / "old")
-    after = Side("working tree", (*shared, *tracked)) if new is None else _side(new, tracked, shared, scratch / "new")
+    after = (
+        Side("working tree", (*shared, *tracked), None, Settings.find())
+        if new is None
+        else _side(new, tracked, shared, scratch / "new")
+    )
     return before, after
 
 
@@ -104,7 +109,21 @@ def _side(name: str | Path, tracked: Sequence[Path], shared: tuple[Path, ...], c
                 )
         else:
             folders.append(folder)
-    return Side(str(name), tuple(folders), copy)
+    side = Side(str(name), tuple(folders), copy)
+    with side.blamed():
+        return replace(side, settings=_settings(top, commit, copy))
+
+
+def _settings(top: Path, commit: str, copy: Path) -> Settings | None:
+    """The project's settings file as a commit has it."""
+    if not (path := settings_file()) or not path.resolve().is_relative_to(top):
+        return None
+    inside = path.resolve().relative_to(top)
+    if not _git(top, "--literal-pathspecs", "ls-tree", commit, "--", inside.as_posix()):
+        return None
+    (copy / inside).parent.mkdir(parents=True, exist_ok=True)
+    (copy / inside).write_bytes(_git(top, "cat-file", "blob", f"{commit}:{inside.as_posix()}"))
+    return read(copy / inside)
 
 
 def _commit(start: Path, revision: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 HOW_TO_GET = (
     "install NVIDIA's wheels with `pip install 'cuda-toolkit[nvcc,nvrtc]'` (ptxgen's `cuda` extra), "
-    "or put a CUDA toolkit on PATH"
+    "or put a whole CUDA toolkit on PATH"
 )
 
 

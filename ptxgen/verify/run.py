@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -31,6 +32,8 @@ def verify(
     progress: Progress = lambda stage, done, total: None,
 ) -> Report:
     """Holds the named instructions, or all, against the tools given, or those that are installed."""
+    if not 0 < timeout < math.inf:
+        raise InputError.of(f"the time limit must be a positive number of seconds, not {timeout}")
     lowered = project.lowered(names)
     instructions = [each.instruction for each in lowered]
     report = Report(forms=len(forms_by_id(instructions)))
@@ -40,10 +43,14 @@ def verify(
     report.tools += map(str, assemblers)
     if "gates" in stages:
         only = [project.target(name) for name in targets]
+        if strange := [name for name in only if all(name not in each.targets for each in assemblers)]:
+            raise InputError.of(f"{' and '.join(report.tools)} cannot assemble for {strange[0]}; give another --ptxas")
         GateCheck(instructions, project.templates, thorough, only, sample).run(assemblers, report, progress)
     if "wrappers" in stages:
         compilers = [Nvrtc(path, timeout) for path in nvrtc or filter(None, [locate.nvrtc()])]
         compilers.sort(key=lambda each: each.release, reverse=True)
+        if not compilers and "gates" not in stages:
+            raise InputError.of(f"no NVRTC was found; {locate.HOW_TO_GET}, or give --nvrtc PATH")
         report.tools += map(str, compilers)
         with tempfile.TemporaryDirectory(prefix="ptxgen-") as folder:
             files = [

@@ -8,8 +8,8 @@ modifiers:
   type: b16 b32 b64
 operands:
   d: out <type> -- The chosen value.
-  a: <type> -- The value for true.
-  b: <type> -- The value for false.
+  a: exact <type> -- The value for true.
+  b: exact <type> -- The value for false.
   c: pred -- The condition.
 variants:
   - syntax: selp.<type> d, a, b, c

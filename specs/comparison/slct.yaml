@@ -11,8 +11,8 @@ rules:
   ftz: ctype=f32
 operands:
   d: out <dtype> -- The chosen value.
-  a: <dtype> -- The value for `c >= 0`, which holds for -0.0 and, with `.ftz`, for every subnormal.
-  b: <dtype> -- The value for a negative `c` or NaN.
+  a: exact <dtype> -- The value for `c >= 0`, which holds for -0.0 and, with `.ftz`, for every subnormal.
+  b: exact <dtype> -- The value for a negative `c` or NaN.
   c: <ctype> -- The value whose sign decides.
 variants:
   - syntax: slct{.ftz}.<dtype>.<ctype> d, a, b, c

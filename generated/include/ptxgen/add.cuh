@@ -650,6 +650,8 @@ PTXGEN_DEVICE float add_rp_ftz_sat(float a, float b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.f16", true);
   uint16_t d;
   asm("add.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -667,6 +669,8 @@ PTXGEN_DEVICE AType add_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.f16x2", true);
   uint32_t d;
   asm("add.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -684,6 +688,8 @@ PTXGEN_DEVICE AType add_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "add: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16", true);
   uint16_t d;
   asm("add.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -701,6 +707,8 @@ PTXGEN_DEVICE AType add_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "add: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.bf16x2", true);
   uint32_t d;
   asm("add.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -718,6 +726,8 @@ PTXGEN_DEVICE AType add_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16", true);
   uint16_t d;
   asm("add.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -735,6 +745,8 @@ PTXGEN_DEVICE AType add_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.sat.f16x2", true);
   uint32_t d;
   asm("add.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -752,6 +764,8 @@ PTXGEN_DEVICE AType add_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16", true);
   uint16_t d;
   asm("add.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -769,6 +783,8 @@ PTXGEN_DEVICE AType add_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.f16x2", true);
   uint32_t d;
   asm("add.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -786,6 +802,8 @@ PTXGEN_DEVICE AType add_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16", true);
   uint16_t d;
   asm("add.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -803,6 +821,8 @@ PTXGEN_DEVICE AType add_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.ftz.sat.f16x2", true);
   uint32_t d;
   asm("add.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -820,6 +840,8 @@ PTXGEN_DEVICE AType add_ftz_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16", true);
   uint16_t d;
   asm("add.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -837,6 +859,8 @@ PTXGEN_DEVICE AType add_rn_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.f16x2", true);
   uint32_t d;
   asm("add.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -854,6 +878,8 @@ PTXGEN_DEVICE AType add_rn_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "add: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16", true);
   uint16_t d;
   asm("add.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -871,6 +897,8 @@ PTXGEN_DEVICE AType add_rn_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "add: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("add.rn.bf16x2", true);
   uint32_t d;
   asm("add.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -888,6 +916,8 @@ PTXGEN_DEVICE AType add_rn_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16", true);
   uint16_t d;
   asm("add.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -905,6 +935,8 @@ PTXGEN_DEVICE AType add_rn_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.sat.f16x2", true);
   uint32_t d;
   asm("add.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -922,6 +954,8 @@ PTXGEN_DEVICE AType add_rn_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16", true);
   uint16_t d;
   asm("add.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -939,6 +973,8 @@ PTXGEN_DEVICE AType add_rn_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.f16x2", true);
   uint32_t d;
   asm("add.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -956,6 +992,8 @@ PTXGEN_DEVICE AType add_rn_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "add: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "add: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16", true);
   uint16_t d;
   asm("add.rn.ftz.sat.f16 %0, %1, %2;"
@@ -975,6 +1013,8 @@ PTXGEN_DEVICE AType add_rn_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType add_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "add: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "add: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("add.rn.ftz.sat.f16x2", true);
   uint32_t d;
   asm("add.rn.ftz.sat.f16x2 %0, %1, %2;"
@@ -995,6 +1035,8 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "add: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.ftz.f16x2.f32x2.f32x2", true);
   uint32_t d;
   asm("add.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
@@ -1015,6 +1057,8 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "add: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "add: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "add: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
   asm("add.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
@@ -1319,6 +1363,7 @@ PTXGEN_DEVICE AType add_rp_ftz_f32x2(AType a, BType b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.f32.f16", true);
   float d;
   asm("add.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1336,6 +1381,7 @@ PTXGEN_DEVICE float add_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.f32.bf16", true);
   float d;
   asm("add.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1353,6 +1399,7 @@ PTXGEN_DEVICE float add_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.f16", true);
   float d;
   asm("add.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1370,6 +1417,7 @@ PTXGEN_DEVICE float add_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.sat.f32.bf16", true);
   float d;
   asm("add.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1387,6 +1435,7 @@ PTXGEN_DEVICE float add_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.f16", true);
   float d;
   asm("add.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1404,6 +1453,7 @@ PTXGEN_DEVICE float add_rn_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.f32.bf16", true);
   float d;
   asm("add.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1421,6 +1471,7 @@ PTXGEN_DEVICE float add_rn_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.f16", true);
   float d;
   asm("add.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1438,6 +1489,7 @@ PTXGEN_DEVICE float add_rn_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rn.sat.f32.bf16", true);
   float d;
   asm("add.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1455,6 +1507,7 @@ PTXGEN_DEVICE float add_rn_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.f16", true);
   float d;
   asm("add.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1472,6 +1525,7 @@ PTXGEN_DEVICE float add_rz_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.f32.bf16", true);
   float d;
   asm("add.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1489,6 +1543,7 @@ PTXGEN_DEVICE float add_rz_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.f16", true);
   float d;
   asm("add.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1506,6 +1561,7 @@ PTXGEN_DEVICE float add_rz_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rz.sat.f32.bf16", true);
   float d;
   asm("add.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1523,6 +1579,7 @@ PTXGEN_DEVICE float add_rz_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.f16", true);
   float d;
   asm("add.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1540,6 +1597,7 @@ PTXGEN_DEVICE float add_rm_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.f32.bf16", true);
   float d;
   asm("add.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1557,6 +1615,7 @@ PTXGEN_DEVICE float add_rm_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.f16", true);
   float d;
   asm("add.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1574,6 +1633,7 @@ PTXGEN_DEVICE float add_rm_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rm.sat.f32.bf16", true);
   float d;
   asm("add.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1591,6 +1651,7 @@ PTXGEN_DEVICE float add_rm_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.f16", true);
   float d;
   asm("add.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1608,6 +1669,7 @@ PTXGEN_DEVICE float add_rp_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.f32.bf16", true);
   float d;
   asm("add.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1625,6 +1687,7 @@ PTXGEN_DEVICE float add_rp_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "add: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.f16", true);
   float d;
   asm("add.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1642,6 +1705,7 @@ PTXGEN_DEVICE float add_rp_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float add_rp_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "add: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "add: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("add.rp.sat.f32.bf16", true);
   float d;
   asm("add.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1695,6 +1759,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("add.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1715,6 +1780,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.f32x2.bf16x2.f32x2", true);
   uint64_t d;
   asm("add.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1735,6 +1802,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("add.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1755,6 +1823,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rn.f32x2.bf16x2.f32x2", true);
   uint64_t d;
   asm("add.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1775,6 +1845,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("add.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1795,6 +1866,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rz.f32x2.bf16x2.f32x2", true);
   uint64_t d;
   asm("add.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1815,6 +1888,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("add.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1835,6 +1909,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rm.f32x2.bf16x2.f32x2", true);
   uint64_t d;
   asm("add.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1855,6 +1931,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "add: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("add.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1875,6 +1952,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "add: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "add: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "add: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("add.rp.f32x2.bf16x2.f32x2", true);
   uint64_t d;
   asm("add.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"

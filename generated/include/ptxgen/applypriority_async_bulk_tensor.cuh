@@ -72,7 +72,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -117,7 +117,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -205,7 +205,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_L2_evict_normal_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -279,7 +279,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -318,7 +318,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_L2_evict_normal_overri
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -355,7 +355,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -394,7 +394,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_over
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -431,7 +431,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 
@@ -470,7 +470,7 @@ PTXGEN_DEVICE void applypriority_async_bulk_tensor_im2col_w_128_L2_evict_normal_
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
+      "applypriority.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show applypriority.async.bulk.tensor`");
   }
 }
 

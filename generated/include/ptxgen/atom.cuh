@@ -655,7 +655,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
   }
 }
 
@@ -908,7 +908,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (what addr points to is any type of 2, 4, 8 or 16 bytes); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 2, 4, 8 or 16 bytes); see `ptxgen show atom`");
   }
 }
 
@@ -962,7 +962,7 @@ PTXGEN_DEVICE void atom(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -1532,7 +1532,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> atom_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4, 8 or 16 bytes); see `ptxgen show atom`");
   }
 }
 
@@ -1587,7 +1587,7 @@ PTXGEN_DEVICE void atom_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -2009,7 +2009,7 @@ PTXGEN_DEVICE void atom_noftz_f16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
 
@@ -2397,7 +2397,7 @@ PTXGEN_DEVICE void atom_noftz_f16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -2799,7 +2799,7 @@ PTXGEN_DEVICE void atom_noftz_bf16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
 
@@ -3183,7 +3183,7 @@ PTXGEN_DEVICE void atom_noftz_bf16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -3557,7 +3557,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
 
@@ -3930,7 +3930,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_f16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -4319,7 +4319,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; value has 2, 4 or 8 elements); see `ptxgen show atom`");
   }
 }
 
@@ -4691,7 +4691,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint_bf16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -5057,7 +5057,7 @@ PTXGEN_DEVICE void atom_noftz(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 
@@ -5360,7 +5360,7 @@ PTXGEN_DEVICE void atom_noftz_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "atom has no form with these modifiers and operand types (d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
+      "atom has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; value has 2 or 4 elements); see `ptxgen show atom`");
   }
 }
 

@@ -138,7 +138,7 @@ PTXGEN_DEVICE void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 
@@ -230,7 +230,7 @@ PTXGEN_DEVICE void cp_async_ca_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 
@@ -357,7 +357,7 @@ PTXGEN_DEVICE void cp_async(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 
@@ -484,7 +484,7 @@ PTXGEN_DEVICE void cp_async_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 
@@ -575,7 +575,7 @@ PTXGEN_DEVICE void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> /*siz
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 
@@ -668,7 +668,7 @@ PTXGEN_DEVICE void cp_async_cg_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async has no form with these modifiers and operand types (valid is i32 or bool); see `ptxgen show cp.async`");
+      "cp.async has no form with these modifiers and operand types (depending on the tags, valid is i32 or bool); see `ptxgen show cp.async`");
   }
 }
 

@@ -108,7 +108,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -153,7 +153,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -241,7 +241,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_evict_last_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -315,7 +315,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -354,7 +354,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -391,7 +391,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -430,7 +430,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -467,7 +467,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -506,7 +506,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_L2_evict_last_over
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -551,7 +551,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -639,7 +639,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -697,7 +697,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -736,7 +736,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -775,7 +775,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -823,7 +823,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -916,7 +916,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -978,7 +978,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1019,7 +1019,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1060,7 +1060,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1127,7 +1127,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1164,7 +1164,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1209,7 +1209,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1248,7 +1248,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1305,7 +1305,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1342,7 +1342,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_L2_im2col_w_128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1400,7 +1400,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 
@@ -1439,7 +1439,7 @@ PTXGEN_DEVICE void cp_async_bulk_prefetch_tensor_im2col_w_128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
+      "cp.async.bulk.prefetch.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.prefetch.tensor`");
   }
 }
 

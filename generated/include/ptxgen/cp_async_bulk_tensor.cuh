@@ -320,7 +320,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -452,7 +452,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -499,7 +499,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -794,7 +794,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -929,7 +929,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -978,7 +978,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -1217,7 +1217,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -1316,7 +1316,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -1559,7 +1559,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -1660,7 +1660,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -1797,7 +1797,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -1836,7 +1836,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -2416,7 +2416,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -2499,7 +2499,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -2736,7 +2736,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -2822,7 +2822,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -3057,7 +3057,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -3140,7 +3140,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -3365,7 +3365,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -3451,7 +3451,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; the tags are no cta_group and no report_mechanism; or cta_group_1 or cta_group_2); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -3710,7 +3710,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -3837,7 +3837,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -3980,7 +3980,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -4029,7 +4029,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -4123,7 +4123,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -4234,7 +4234,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -4367,7 +4367,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -4517,7 +4517,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -4569,7 +4569,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -4668,7 +4668,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -4738,7 +4738,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -4810,7 +4810,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -4948,7 +4948,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -5021,7 +5021,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -5097,7 +5097,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -5240,7 +5240,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -5652,7 +5652,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -5713,7 +5713,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -5800,7 +5800,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -5864,7 +5864,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -5950,7 +5950,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6011,7 +6011,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6098,7 +6098,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6160,7 +6160,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6246,7 +6246,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6307,7 +6307,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6394,7 +6394,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6458,7 +6458,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6518,7 +6518,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6579,7 +6579,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6640,7 +6640,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6704,7 +6704,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_h
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements; offsets has 1, 2 or 3 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6764,7 +6764,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6825,7 +6825,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6886,7 +6886,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -6950,7 +6950,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -7010,7 +7010,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -7071,7 +7071,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -7132,7 +7132,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_L2_cache_hint
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -7198,7 +7198,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_w_128_multicast_32b_override_L2_c
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -7283,7 +7283,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -7325,7 +7325,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -7362,7 +7362,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -7401,7 +7401,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -7440,7 +7440,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 
@@ -7482,7 +7482,7 @@ PTXGEN_DEVICE void cp_async_bulk_tensor_im2col_no_offs_w_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
+      "cp.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.async.bulk.tensor`");
   }
 }
 

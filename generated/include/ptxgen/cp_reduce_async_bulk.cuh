@@ -238,7 +238,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.reduce.async.bulk`");
+      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.reduce.async.bulk`");
   }
 }
 
@@ -341,7 +341,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show cp.reduce.async.bulk`");
+      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, s64 or any type of 4 bytes; what src points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta or scope_cluster); see `ptxgen show cp.reduce.async.bulk`");
   }
 }
 
@@ -573,7 +573,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.reduce.async.bulk`");
+      "cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show cp.reduce.async.bulk`");
   }
 }
 

@@ -128,7 +128,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -213,7 +213,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -273,7 +273,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -336,7 +336,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -398,7 +398,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -505,7 +505,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -567,7 +567,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 1, 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -681,7 +681,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coords has 2, 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -729,7 +729,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -778,7 +778,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -823,7 +823,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -871,7 +871,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -919,7 +919,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 
@@ -968,7 +968,7 @@ PTXGEN_DEVICE void cp_reduce_async_bulk_tensor_im2col_no_offs_w_override_L2_cach
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
+      "cp.reduce.async.bulk.tensor has no form with these modifiers and operand types (depending on the tags, coords has 3, 4 or 5 elements); see `ptxgen show cp.reduce.async.bulk.tensor`");
   }
 }
 

@@ -3140,6 +3140,8 @@ PTXGEN_DEVICE int64_t cvt_sat_s64_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3162,6 +3164,8 @@ PTXGEN_DEVICE Result cvt_rn_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3177,6 +3181,8 @@ PTXGEN_DEVICE Result cvt_rn_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3192,6 +3198,8 @@ PTXGEN_DEVICE Result cvt_rn_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3207,6 +3215,8 @@ PTXGEN_DEVICE Result cvt_rn_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3229,6 +3239,8 @@ PTXGEN_DEVICE Result cvt_rn_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3244,6 +3256,8 @@ PTXGEN_DEVICE Result cvt_rn_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3259,6 +3273,8 @@ PTXGEN_DEVICE Result cvt_rn_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3274,6 +3290,8 @@ PTXGEN_DEVICE Result cvt_rn_f16_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u8", true);
   uint16_t d;
   asm(
@@ -3297,6 +3315,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u16", true);
   uint16_t d;
   asm("cvt.rn.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -3313,6 +3333,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u32", true);
   uint16_t d;
   asm("cvt.rn.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -3329,6 +3351,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.u64", true);
   uint16_t d;
   asm("cvt.rn.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -3345,6 +3369,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s8", true);
   uint16_t d;
   asm(
@@ -3368,6 +3394,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s16", true);
   uint16_t d;
   asm("cvt.rn.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -3384,6 +3412,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s32", true);
   uint16_t d;
   asm("cvt.rn.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -3400,6 +3430,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.s64", true);
   uint16_t d;
   asm("cvt.rn.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -3668,6 +3700,8 @@ PTXGEN_DEVICE double cvt_rn_f64_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3690,6 +3724,8 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3705,6 +3741,8 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3720,6 +3758,8 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -3735,6 +3775,8 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -3757,6 +3799,8 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -3772,6 +3816,8 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -3787,6 +3833,8 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4306,6 +4354,8 @@ PTXGEN_DEVICE float cvt_rn_ftz_sat_f32_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4328,6 +4378,8 @@ PTXGEN_DEVICE Result cvt_rz_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4343,6 +4395,8 @@ PTXGEN_DEVICE Result cvt_rz_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4358,6 +4412,8 @@ PTXGEN_DEVICE Result cvt_rz_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4373,6 +4429,8 @@ PTXGEN_DEVICE Result cvt_rz_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4395,6 +4453,8 @@ PTXGEN_DEVICE Result cvt_rz_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4410,6 +4470,8 @@ PTXGEN_DEVICE Result cvt_rz_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4425,6 +4487,8 @@ PTXGEN_DEVICE Result cvt_rz_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4440,6 +4504,8 @@ PTXGEN_DEVICE Result cvt_rz_f16_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u8", true);
   uint16_t d;
   asm(
@@ -4463,6 +4529,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u16", true);
   uint16_t d;
   asm("cvt.rz.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -4479,6 +4547,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u32", true);
   uint16_t d;
   asm("cvt.rz.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -4495,6 +4565,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.u64", true);
   uint16_t d;
   asm("cvt.rz.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -4511,6 +4583,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s8", true);
   uint16_t d;
   asm(
@@ -4534,6 +4608,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s16", true);
   uint16_t d;
   asm("cvt.rz.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -4550,6 +4626,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s32", true);
   uint16_t d;
   asm("cvt.rz.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -4566,6 +4644,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.s64", true);
   uint16_t d;
   asm("cvt.rz.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -4834,6 +4914,8 @@ PTXGEN_DEVICE double cvt_rz_f64_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4856,6 +4938,8 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4871,6 +4955,8 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4886,6 +4972,8 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -4901,6 +4989,8 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -4923,6 +5013,8 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -4938,6 +5030,8 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -4953,6 +5047,8 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5472,6 +5568,8 @@ PTXGEN_DEVICE float cvt_rz_ftz_sat_f32_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -5494,6 +5592,8 @@ PTXGEN_DEVICE Result cvt_rm_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -5509,6 +5609,8 @@ PTXGEN_DEVICE Result cvt_rm_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -5524,6 +5626,8 @@ PTXGEN_DEVICE Result cvt_rm_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5539,6 +5643,8 @@ PTXGEN_DEVICE Result cvt_rm_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -5561,6 +5667,8 @@ PTXGEN_DEVICE Result cvt_rm_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -5576,6 +5684,8 @@ PTXGEN_DEVICE Result cvt_rm_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -5591,6 +5701,8 @@ PTXGEN_DEVICE Result cvt_rm_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -5606,6 +5718,8 @@ PTXGEN_DEVICE Result cvt_rm_f16_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u8", true);
   uint16_t d;
   asm(
@@ -5629,6 +5743,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u16", true);
   uint16_t d;
   asm("cvt.rm.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -5645,6 +5761,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u32", true);
   uint16_t d;
   asm("cvt.rm.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -5661,6 +5779,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.u64", true);
   uint16_t d;
   asm("cvt.rm.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -5677,6 +5797,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s8", true);
   uint16_t d;
   asm(
@@ -5700,6 +5822,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s16", true);
   uint16_t d;
   asm("cvt.rm.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -5716,6 +5840,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s32", true);
   uint16_t d;
   asm("cvt.rm.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -5732,6 +5858,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.s64", true);
   uint16_t d;
   asm("cvt.rm.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -6000,6 +6128,8 @@ PTXGEN_DEVICE double cvt_rm_f64_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -6022,6 +6152,8 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6037,6 +6169,8 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6052,6 +6186,8 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6067,6 +6203,8 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -6089,6 +6227,8 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6104,6 +6244,8 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6119,6 +6261,8 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6638,6 +6782,8 @@ PTXGEN_DEVICE float cvt_rm_ftz_sat_f32_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -6660,6 +6806,8 @@ PTXGEN_DEVICE Result cvt_rp_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6675,6 +6823,8 @@ PTXGEN_DEVICE Result cvt_rp_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6690,6 +6840,8 @@ PTXGEN_DEVICE Result cvt_rp_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6705,6 +6857,8 @@ PTXGEN_DEVICE Result cvt_rp_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -6727,6 +6881,8 @@ PTXGEN_DEVICE Result cvt_rp_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -6742,6 +6898,8 @@ PTXGEN_DEVICE Result cvt_rp_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -6757,6 +6915,8 @@ PTXGEN_DEVICE Result cvt_rp_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -6772,6 +6932,8 @@ PTXGEN_DEVICE Result cvt_rp_f16_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u8", true);
   uint16_t d;
   asm(
@@ -6795,6 +6957,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u16", true);
   uint16_t d;
   asm("cvt.rp.bf16.u16 %0, %1;" : "=h"(d) : "h"(a));
@@ -6811,6 +6975,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u32", true);
   uint16_t d;
   asm("cvt.rp.bf16.u32 %0, %1;" : "=h"(d) : "r"(a));
@@ -6827,6 +6993,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.u64", true);
   uint16_t d;
   asm("cvt.rp.bf16.u64 %0, %1;" : "=h"(d) : "l"(a));
@@ -6843,6 +7011,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s8", true);
   uint16_t d;
   asm(
@@ -6866,6 +7036,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s16", true);
   uint16_t d;
   asm("cvt.rp.bf16.s16 %0, %1;" : "=h"(d) : "h"(a));
@@ -6882,6 +7054,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s32", true);
   uint16_t d;
   asm("cvt.rp.bf16.s32 %0, %1;" : "=h"(d) : "r"(a));
@@ -6898,6 +7072,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.s64", true);
   uint16_t d;
   asm("cvt.rp.bf16.s64 %0, %1;" : "=h"(d) : "l"(a));
@@ -7166,6 +7342,8 @@ PTXGEN_DEVICE double cvt_rp_f64_s64(int64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -7188,6 +7366,8 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u8(uint8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.u16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -7203,6 +7383,8 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u16(uint16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.u32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -7218,6 +7400,8 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u32(uint32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.u64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -7233,6 +7417,8 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_u64(uint64_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -7255,6 +7441,8 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s8(int8_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.s16 %0, %1;" : "=h"(d) : "h"(a));
   return detail::to<Result>(d);
@@ -7270,6 +7458,8 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s16(int16_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.s32 %0, %1;" : "=h"(d) : "r"(a));
   return detail::to<Result>(d);
@@ -7285,6 +7475,8 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_s32(int32_t a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_s64(int64_t a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.s64 %0, %1;" : "=h"(d) : "l"(a));
   return detail::to<Result>(d);
@@ -7804,6 +7996,7 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_s64(int64_t a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -7826,6 +8019,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u8.bf16", true);
   uint16_t d;
   asm(
@@ -7891,6 +8085,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -7906,6 +8101,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u16.bf16", true);
   uint16_t d;
   asm("cvt.rni.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -7950,6 +8146,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -7965,6 +8162,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u32.bf16", true);
   uint32_t d;
   asm("cvt.rni.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8009,6 +8207,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8024,6 +8223,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.u64.bf16", true);
   uint64_t d;
   asm("cvt.rni.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8068,6 +8268,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8090,6 +8291,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s8.bf16", true);
   uint16_t d;
   asm(
@@ -8155,6 +8357,7 @@ PTXGEN_DEVICE int8_t cvt_rni_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8170,6 +8373,7 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s16.bf16", true);
   uint16_t d;
   asm("cvt.rni.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8214,6 +8418,7 @@ PTXGEN_DEVICE int16_t cvt_rni_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8229,6 +8434,7 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s32.bf16", true);
   uint32_t d;
   asm("cvt.rni.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8273,6 +8479,7 @@ PTXGEN_DEVICE int32_t cvt_rni_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -8288,6 +8495,7 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.s64.bf16", true);
   uint64_t d;
   asm("cvt.rni.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -8332,6 +8540,7 @@ PTXGEN_DEVICE int64_t cvt_rni_s64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8396,6 +8605,7 @@ PTXGEN_DEVICE uint8_t cvt_rni_sat_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8439,6 +8649,7 @@ PTXGEN_DEVICE uint16_t cvt_rni_sat_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8482,6 +8693,7 @@ PTXGEN_DEVICE uint32_t cvt_rni_sat_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -8525,6 +8737,7 @@ PTXGEN_DEVICE uint64_t cvt_rni_sat_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8589,6 +8802,7 @@ PTXGEN_DEVICE int8_t cvt_rni_sat_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -8632,6 +8846,7 @@ PTXGEN_DEVICE int16_t cvt_rni_sat_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rni.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -8675,6 +8890,7 @@ PTXGEN_DEVICE int32_t cvt_rni_sat_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rni_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rni.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -8970,6 +9186,7 @@ PTXGEN_DEVICE int64_t cvt_rni_ftz_sat_s64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -8992,6 +9209,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u8.bf16", true);
   uint16_t d;
   asm(
@@ -9057,6 +9275,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9072,6 +9291,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9116,6 +9336,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9131,6 +9352,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rzi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9175,6 +9397,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9190,6 +9413,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rzi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9234,6 +9458,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9256,6 +9481,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s8.bf16", true);
   uint16_t d;
   asm(
@@ -9321,6 +9547,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -9336,6 +9563,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9380,6 +9608,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -9395,6 +9624,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rzi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9439,6 +9669,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -9454,6 +9685,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rzi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -9498,6 +9730,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_s64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9562,6 +9795,7 @@ PTXGEN_DEVICE uint8_t cvt_rzi_sat_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9605,6 +9839,7 @@ PTXGEN_DEVICE uint16_t cvt_rzi_sat_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9648,6 +9883,7 @@ PTXGEN_DEVICE uint32_t cvt_rzi_sat_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -9691,6 +9927,7 @@ PTXGEN_DEVICE uint64_t cvt_rzi_sat_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -9755,6 +9992,7 @@ PTXGEN_DEVICE int8_t cvt_rzi_sat_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -9798,6 +10036,7 @@ PTXGEN_DEVICE int16_t cvt_rzi_sat_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rzi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -9841,6 +10080,7 @@ PTXGEN_DEVICE int32_t cvt_rzi_sat_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rzi_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rzi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -10136,6 +10376,7 @@ PTXGEN_DEVICE int64_t cvt_rzi_ftz_sat_s64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10158,6 +10399,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u8.bf16", true);
   uint16_t d;
   asm(
@@ -10223,6 +10465,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10238,6 +10481,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10282,6 +10526,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10297,6 +10542,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rmi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10341,6 +10587,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10356,6 +10603,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rmi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10400,6 +10648,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10422,6 +10671,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s8.bf16", true);
   uint16_t d;
   asm(
@@ -10487,6 +10737,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10502,6 +10753,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10546,6 +10798,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -10561,6 +10814,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rmi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10605,6 +10859,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -10620,6 +10875,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rmi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -10664,6 +10920,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_s64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10728,6 +10985,7 @@ PTXGEN_DEVICE uint8_t cvt_rmi_sat_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10771,6 +11029,7 @@ PTXGEN_DEVICE uint16_t cvt_rmi_sat_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10814,6 +11073,7 @@ PTXGEN_DEVICE uint32_t cvt_rmi_sat_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -10857,6 +11117,7 @@ PTXGEN_DEVICE uint64_t cvt_rmi_sat_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -10921,6 +11182,7 @@ PTXGEN_DEVICE int8_t cvt_rmi_sat_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -10964,6 +11226,7 @@ PTXGEN_DEVICE int16_t cvt_rmi_sat_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rmi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -11007,6 +11270,7 @@ PTXGEN_DEVICE int32_t cvt_rmi_sat_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rmi_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rmi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -11302,6 +11566,7 @@ PTXGEN_DEVICE int64_t cvt_rmi_ftz_sat_s64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11324,6 +11589,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_u8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u8.bf16", true);
   uint16_t d;
   asm(
@@ -11389,6 +11655,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11404,6 +11671,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_u16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.u16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11448,6 +11716,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11463,6 +11732,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_u32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u32.bf16", true);
   uint32_t d;
   asm("cvt.rpi.u32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11507,6 +11777,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11522,6 +11793,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_u64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.u64.bf16", true);
   uint64_t d;
   asm("cvt.rpi.u64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11566,6 +11838,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11588,6 +11861,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_s8_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s8.bf16", true);
   uint16_t d;
   asm(
@@ -11653,6 +11927,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -11668,6 +11943,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_s16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.s16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11712,6 +11988,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -11727,6 +12004,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_s32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s32.bf16", true);
   uint32_t d;
   asm("cvt.rpi.s32.bf16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11771,6 +12049,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -11786,6 +12065,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_s64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.s64.bf16", true);
   uint64_t d;
   asm("cvt.rpi.s64.bf16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
@@ -11830,6 +12110,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_s64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -11894,6 +12175,7 @@ PTXGEN_DEVICE uint8_t cvt_rpi_sat_u8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.sat.u16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11937,6 +12219,7 @@ PTXGEN_DEVICE uint16_t cvt_rpi_sat_u16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.sat.u32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -11980,6 +12263,7 @@ PTXGEN_DEVICE uint32_t cvt_rpi_sat_u32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.sat.u64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -12023,6 +12307,7 @@ PTXGEN_DEVICE uint64_t cvt_rpi_sat_u64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm(
     "{\n\t"
@@ -12087,6 +12372,7 @@ PTXGEN_DEVICE int8_t cvt_rpi_sat_s8_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.sat.s16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int16_t>(d);
@@ -12130,6 +12416,7 @@ PTXGEN_DEVICE int16_t cvt_rpi_sat_s16_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint32_t d;
   asm("cvt.rpi.sat.s32.f16 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int32_t>(d);
@@ -12173,6 +12460,7 @@ PTXGEN_DEVICE int32_t cvt_rpi_sat_s32_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE int64_t cvt_rpi_sat_s64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint64_t d;
   asm("cvt.rpi.sat.s64.f16 %0, %1;" : "=l"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<int64_t>(d);
@@ -12468,6 +12756,7 @@ PTXGEN_DEVICE int64_t cvt_rpi_ftz_sat_s64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12483,6 +12772,7 @@ PTXGEN_DEVICE AType cvt_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.bf16", true);
   uint16_t d;
   asm("cvt.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12527,6 +12817,7 @@ PTXGEN_DEVICE double cvt_f64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12598,6 +12889,7 @@ PTXGEN_DEVICE float cvt_ftz_sat_f32_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12613,6 +12905,7 @@ PTXGEN_DEVICE AType cvt_rni_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rni_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rni.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rni.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12657,6 +12950,7 @@ PTXGEN_DEVICE double cvt_rni_f64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rni_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rni.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12728,6 +13022,7 @@ PTXGEN_DEVICE float cvt_rni_ftz_sat_f32_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12743,6 +13038,7 @@ PTXGEN_DEVICE AType cvt_rzi_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rzi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rzi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rzi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12787,6 +13083,7 @@ PTXGEN_DEVICE double cvt_rzi_f64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rzi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rzi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12858,6 +13155,7 @@ PTXGEN_DEVICE float cvt_rzi_ftz_sat_f32_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12873,6 +13171,7 @@ PTXGEN_DEVICE AType cvt_rmi_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rmi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rmi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rmi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -12917,6 +13216,7 @@ PTXGEN_DEVICE double cvt_rmi_f64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rmi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rmi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -12988,6 +13288,7 @@ PTXGEN_DEVICE float cvt_rmi_ftz_sat_f32_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13003,6 +13304,7 @@ PTXGEN_DEVICE AType cvt_rpi_f16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rpi_bf16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rpi.bf16.bf16", true);
   uint16_t d;
   asm("cvt.rpi.bf16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13047,6 +13349,7 @@ PTXGEN_DEVICE double cvt_rpi_f64_f64(double a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType cvt_rpi_sat_f16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rpi.sat.f16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
   return detail::to<AType>(d);
@@ -13119,6 +13422,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.f16.bf16", true);
   uint16_t d;
   asm("cvt.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13136,6 +13442,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.bf16.f16", true);
   uint16_t d;
   asm("cvt.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13152,6 +13461,7 @@ PTXGEN_DEVICE Result cvt_bf16_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13167,6 +13477,7 @@ PTXGEN_DEVICE float cvt_f32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX710("cvt.f32.bf16", true);
   float d;
   asm("cvt.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13183,6 +13494,7 @@ PTXGEN_DEVICE float cvt_f32_bf16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_f64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   double d;
   asm("cvt.f64.f16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13198,6 +13510,7 @@ PTXGEN_DEVICE double cvt_f64_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_f64_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.f64.bf16", true);
   double d;
   asm("cvt.f64.bf16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13228,6 +13541,7 @@ PTXGEN_DEVICE double cvt_f64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_sat_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.sat.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13243,6 +13557,7 @@ PTXGEN_DEVICE float cvt_sat_f32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE double cvt_sat_f64_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   double d;
   asm("cvt.sat.f64.f16 %0, %1;" : "=d"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13272,6 +13587,7 @@ PTXGEN_DEVICE double cvt_sat_f64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.ftz.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13287,6 +13603,7 @@ PTXGEN_DEVICE float cvt_ftz_f32_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_f32_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.ftz.f32.bf16", true);
   float d;
   asm("cvt.ftz.f32.bf16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13317,6 +13634,7 @@ PTXGEN_DEVICE double cvt_ftz_f64_f32(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float cvt_ftz_sat_f32_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
   float d;
   asm("cvt.ftz.sat.f32.f16 %0, %1;" : "=f"(d) : "h"(detail::to<uint16_t>(a)));
   return d;
@@ -13347,6 +13665,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.f16.bf16", true);
   uint16_t d;
   asm("cvt.rn.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13363,6 +13684,8 @@ PTXGEN_DEVICE Result cvt_rn_f16_bf16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13378,6 +13701,8 @@ PTXGEN_DEVICE Result cvt_rn_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13394,6 +13719,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f16", true);
   uint16_t d;
   asm("cvt.rn.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13410,6 +13738,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13426,6 +13756,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rn.bf16.f64", true);
   uint16_t d;
   asm("cvt.rn.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -13456,6 +13788,8 @@ PTXGEN_DEVICE float cvt_rn_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13471,6 +13805,8 @@ PTXGEN_DEVICE Result cvt_rn_sat_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13500,6 +13836,8 @@ PTXGEN_DEVICE float cvt_rn_sat_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13515,6 +13853,8 @@ PTXGEN_DEVICE Result cvt_rn_ftz_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.ftz.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13545,6 +13885,8 @@ PTXGEN_DEVICE float cvt_rn_ftz_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rn.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13575,6 +13917,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.f16.bf16", true);
   uint16_t d;
   asm("cvt.rz.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13591,6 +13936,8 @@ PTXGEN_DEVICE Result cvt_rz_f16_bf16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13606,6 +13953,8 @@ PTXGEN_DEVICE Result cvt_rz_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13622,6 +13971,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f16", true);
   uint16_t d;
   asm("cvt.rz.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13638,6 +13990,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13654,6 +14008,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rz.bf16.f64", true);
   uint16_t d;
   asm("cvt.rz.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -13684,6 +14040,8 @@ PTXGEN_DEVICE float cvt_rz_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13699,6 +14057,8 @@ PTXGEN_DEVICE Result cvt_rz_sat_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13728,6 +14088,8 @@ PTXGEN_DEVICE float cvt_rz_sat_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13743,6 +14105,8 @@ PTXGEN_DEVICE Result cvt_rz_ftz_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.ftz.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13773,6 +14137,8 @@ PTXGEN_DEVICE float cvt_rz_ftz_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rz.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13803,6 +14169,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.f16.bf16", true);
   uint16_t d;
   asm("cvt.rm.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13819,6 +14188,8 @@ PTXGEN_DEVICE Result cvt_rm_f16_bf16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13834,6 +14205,8 @@ PTXGEN_DEVICE Result cvt_rm_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13850,6 +14223,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f16", true);
   uint16_t d;
   asm("cvt.rm.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -13866,6 +14242,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rm.bf16.f32", true);
   uint16_t d;
   asm("cvt.rm.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -13882,6 +14260,8 @@ PTXGEN_DEVICE Result cvt_rm_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rm.bf16.f64", true);
   uint16_t d;
   asm("cvt.rm.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -13912,6 +14292,8 @@ PTXGEN_DEVICE float cvt_rm_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13927,6 +14309,8 @@ PTXGEN_DEVICE Result cvt_rm_sat_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -13956,6 +14340,8 @@ PTXGEN_DEVICE float cvt_rm_sat_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -13971,6 +14357,8 @@ PTXGEN_DEVICE Result cvt_rm_ftz_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rm.ftz.bf16.f32", true);
   uint16_t d;
   asm("cvt.rm.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14001,6 +14389,8 @@ PTXGEN_DEVICE float cvt_rm_ftz_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rm_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rm.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14031,6 +14421,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "cvt: a must be bf16, not another floating format");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.f16.bf16", true);
   uint16_t d;
   asm("cvt.rp.f16.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -14047,6 +14440,8 @@ PTXGEN_DEVICE Result cvt_rp_f16_bf16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14062,6 +14457,8 @@ PTXGEN_DEVICE Result cvt_rp_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14078,6 +14475,9 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "cvt: a must be f16, not another floating format");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f16", true);
   uint16_t d;
   asm("cvt.rp.bf16.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -14094,6 +14494,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f16(AType a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rp.bf16.f32", true);
   uint16_t d;
   asm("cvt.rp.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14110,6 +14512,8 @@ PTXGEN_DEVICE Result cvt_rp_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_bf16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("cvt.rp.bf16.f64", true);
   uint16_t d;
   asm("cvt.rp.bf16.f64 %0, %1;" : "=h"(d) : "d"(a));
@@ -14140,6 +14544,8 @@ PTXGEN_DEVICE float cvt_rp_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14155,6 +14561,8 @@ PTXGEN_DEVICE Result cvt_rp_sat_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_sat_f16_f64(double a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.sat.f16.f64 %0, %1;" : "=h"(d) : "d"(a));
   return detail::to<Result>(d);
@@ -14184,6 +14592,8 @@ PTXGEN_DEVICE float cvt_rp_sat_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.ftz.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14199,6 +14609,8 @@ PTXGEN_DEVICE Result cvt_rp_ftz_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ftz_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rp.ftz.bf16.f32", true);
   uint16_t d;
   asm("cvt.rp.ftz.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14229,6 +14641,8 @@ PTXGEN_DEVICE float cvt_rp_ftz_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rp_ftz_sat_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   uint16_t d;
   asm("cvt.rp.ftz.sat.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
   return detail::to<Result>(d);
@@ -14258,6 +14672,8 @@ PTXGEN_DEVICE float cvt_rp_ftz_sat_f32_f64(double a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14274,6 +14690,8 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14290,6 +14708,8 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX810("cvt.rn.satfinite.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14306,6 +14726,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14322,6 +14744,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14338,6 +14762,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14354,6 +14780,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14370,6 +14798,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14386,6 +14816,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14402,6 +14834,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14418,6 +14852,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14434,6 +14870,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14450,6 +14888,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14466,6 +14906,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rn.relu.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14482,6 +14924,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14498,6 +14942,8 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14514,6 +14960,8 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM70_PTX810("cvt.rz.satfinite.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14530,6 +14978,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14546,6 +14996,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14562,6 +15014,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14578,6 +15032,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14594,6 +15050,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14610,6 +15068,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14626,6 +15086,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14642,6 +15104,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14658,6 +15122,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14674,6 +15140,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "cvt: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.pzo.f16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14690,6 +15158,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16_f32(float a) {
 template <class Result = uint16_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "cvt: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16.f32", true);
   uint16_t d;
   asm("cvt.rz.relu.satfinite.pzo.bf16.f32 %0, %1;" : "=h"(d) : "f"(a));
@@ -14707,6 +15177,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16_f32(float a) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14724,6 +15196,8 @@ PTXGEN_DEVICE Result cvt_rn_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14741,6 +15215,8 @@ PTXGEN_DEVICE Result cvt_rn_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14758,6 +15234,8 @@ PTXGEN_DEVICE Result cvt_rn_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14775,6 +15253,8 @@ PTXGEN_DEVICE Result cvt_rn_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14792,6 +15272,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.satfinite.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14809,6 +15291,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14826,6 +15310,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14843,6 +15329,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14860,6 +15348,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rn.relu.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14877,6 +15367,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14894,6 +15386,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14911,6 +15405,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14928,6 +15424,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rn.relu.satfinite.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14945,6 +15443,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14962,6 +15462,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.relu.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14979,6 +15481,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -14996,6 +15500,8 @@ PTXGEN_DEVICE Result cvt_rz_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15013,6 +15519,8 @@ PTXGEN_DEVICE Result cvt_rz_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15030,6 +15538,8 @@ PTXGEN_DEVICE Result cvt_rz_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15047,6 +15557,8 @@ PTXGEN_DEVICE Result cvt_rz_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15064,6 +15576,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.satfinite.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15081,6 +15595,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15098,6 +15614,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15115,6 +15633,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15132,6 +15652,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("cvt.rz.relu.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15149,6 +15671,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15166,6 +15690,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15183,6 +15709,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_pzo_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15200,6 +15728,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX810("cvt.rz.relu.satfinite.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15217,6 +15747,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_bf16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.pzo.f16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -15234,6 +15766,8 @@ PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_f16x2_f32(float hi, float lo) {
 template <class Result = uint32_t, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE Result cvt_rz_relu_satfinite_pzo_bf16x2_f32(float hi, float lo) {
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.relu.satfinite.pzo.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rz.relu.satfinite.pzo.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(hi), "f"(lo));
@@ -17331,6 +17865,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17348,6 +17883,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17365,6 +17902,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17382,6 +17920,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17399,6 +17939,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17416,6 +17957,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17433,6 +17976,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17450,6 +17994,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17467,6 +18013,7 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -17491,6 +18038,8 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -17517,6 +18066,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -17543,6 +18093,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -17569,6 +18121,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -17595,6 +18148,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -17621,6 +18176,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -17647,6 +18203,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -17673,6 +18231,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -17699,6 +18258,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -17725,6 +18286,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -17753,6 +18315,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -17779,6 +18343,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17796,6 +18361,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17813,6 +18380,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17830,6 +18398,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17847,6 +18417,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17864,6 +18435,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17881,6 +18454,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17898,6 +18472,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -17915,6 +18491,7 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -17939,6 +18516,8 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -17965,6 +18544,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -17991,6 +18571,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18017,6 +18599,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18043,6 +18626,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18069,6 +18654,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18095,6 +18681,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18121,6 +18709,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18147,6 +18736,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18173,6 +18764,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18201,6 +18793,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18227,6 +18821,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18244,6 +18839,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18261,6 +18858,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.satfinite.relu.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18278,6 +18876,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18295,6 +18895,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18312,6 +18913,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18329,6 +18932,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18346,6 +18950,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18363,6 +18969,7 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18387,6 +18994,8 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_DE79D4("cvt.rn.satfinite.relu.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18413,6 +19022,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18439,6 +19049,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18465,6 +19077,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18491,6 +19104,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18517,6 +19132,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18543,6 +19159,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18569,6 +19187,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18595,6 +19214,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18621,6 +19242,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18649,6 +19271,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18675,6 +19299,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18692,6 +19317,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18709,6 +19336,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18726,6 +19354,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18743,6 +19373,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18760,6 +19391,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18777,6 +19410,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18794,6 +19428,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -18811,6 +19447,7 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18835,6 +19472,8 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18861,6 +19500,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18887,6 +19527,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18913,6 +19555,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18939,6 +19582,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -18965,6 +19610,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -18991,6 +19637,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19017,6 +19665,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19043,6 +19692,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19069,6 +19720,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19097,6 +19749,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19123,6 +19777,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19140,6 +19795,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19157,6 +19814,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19174,6 +19832,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19191,6 +19851,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19208,6 +19869,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19225,6 +19888,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19242,6 +19906,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19259,6 +19925,7 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19283,6 +19950,8 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19309,6 +19978,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19335,6 +20005,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19361,6 +20033,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19387,6 +20060,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19413,6 +20088,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19439,6 +20115,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19465,6 +20143,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19491,6 +20170,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19517,6 +20198,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, Scal
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19545,6 +20227,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19571,6 +20255,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19588,6 +20273,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19605,6 +20292,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19622,6 +20310,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19639,6 +20329,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19656,6 +20347,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19673,6 +20366,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19690,6 +20384,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -19707,6 +20403,7 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19731,6 +20428,8 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19757,6 +20456,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19783,6 +20483,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19809,6 +20511,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19835,6 +20538,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19861,6 +20566,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19887,6 +20593,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19913,6 +20621,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19939,6 +20648,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -19965,6 +20676,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(AType a, 
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -19993,6 +20705,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20019,6 +20733,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20036,6 +20751,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20053,6 +20770,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20070,6 +20788,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20087,6 +20807,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20104,6 +20825,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20121,6 +20844,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20138,6 +20862,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20155,6 +20881,7 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20179,6 +20906,8 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20205,6 +20934,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20231,6 +20961,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e4m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20257,6 +20989,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20283,6 +21016,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e5m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20309,6 +21044,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20335,6 +21071,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m3x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20361,6 +21099,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20387,6 +21126,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e3m2x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20413,6 +21154,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_f16x2(AType a,
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20441,6 +21183,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n1_ue8m0_e2m1x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20467,6 +21211,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20484,6 +21229,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e4m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e4m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20501,6 +21248,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20518,6 +21266,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e5m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e5m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20535,6 +21285,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20552,6 +21303,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e2m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20569,6 +21322,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20586,6 +21340,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e3m2x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.pzo.e3m2x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -20603,6 +21359,7 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20627,6 +21384,8 @@ template <class Result = uint8_t, class AType, detail::lazy Lazy = detail::on_ca
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_e2m1x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20653,6 +21412,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20679,6 +21439,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e4m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e4m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20705,6 +21467,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20731,6 +21494,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e5m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e5m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20757,6 +21522,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20783,6 +21549,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m3x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20809,6 +21577,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20835,6 +21604,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e3m2x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e3m2x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20861,6 +21632,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_f16x2(ATyp
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.f16x2", true);
   uint16_t d;
   asm(
@@ -20889,6 +21661,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_pzo_scaled_n1_ue8m0_e2m1x2_bf16x2(ATy
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 1, "cvt: the result must be 1 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.relu.pzo.scaled::n1::ue8m0.e2m1x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -20915,6 +21689,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.f16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -20932,6 +21708,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.f16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -20949,6 +21727,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -20966,6 +21746,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -20983,6 +21765,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.f16x2.e2m1x2", true);
   uint32_t d;
   asm(
@@ -21007,6 +21791,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_f16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.f16x2.ue5m3x2", true);
   uint32_t d;
   asm("cvt.rn.f16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21024,6 +21810,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21041,6 +21829,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21058,6 +21848,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21075,6 +21867,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21092,6 +21886,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
@@ -21116,6 +21912,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.bf16x2.ue5m3x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21135,6 +21933,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
@@ -21156,6 +21956,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
@@ -21177,6 +21979,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
@@ -21198,6 +22002,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
@@ -21219,6 +22025,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
@@ -21245,6 +22053,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, ScalesType s
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
@@ -21264,6 +22074,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21281,6 +22093,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21298,6 +22112,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21315,6 +22131,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21332,6 +22150,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
@@ -21356,6 +22176,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_ue5m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.bf16x2.ue5m3x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.ue5m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21375,6 +22197,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, Sca
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
@@ -21396,6 +22220,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, Sca
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
@@ -21417,6 +22243,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, Sca
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
@@ -21438,6 +22266,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, Sca
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
@@ -21459,6 +22289,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, Sca
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
@@ -21485,6 +22317,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_ue5m3x2(AType a, Sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.ue5m3x2 %0, %1, %2;"
@@ -21504,6 +22338,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.relu.f16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21521,6 +22357,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM89_ETC_00526A("cvt.rn.relu.f16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21538,6 +22376,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21555,6 +22395,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.f16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21572,6 +22414,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_f16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.relu.f16x2.e2m1x2", true);
   uint32_t d;
   asm(
@@ -21596,6 +22440,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21613,6 +22459,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21630,6 +22478,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21647,6 +22497,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21664,6 +22516,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
@@ -21690,6 +22544,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
@@ -21711,6 +22567,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
@@ -21732,6 +22590,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
@@ -21753,6 +22613,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
@@ -21774,6 +22636,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
@@ -21798,6 +22662,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e4m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e4m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21815,6 +22681,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e5m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e5m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21832,6 +22700,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m3x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e2m3x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21849,6 +22719,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e3m2x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.bf16x2.e3m2x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -21866,6 +22738,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_satfinite_bf16x2_e2m1x2(AType a) {
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
@@ -21892,6 +22766,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e4m3x2 %0, %1, %2;"
@@ -21913,6 +22789,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e5m2x2(AType a
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e5m2x2 %0, %1, %2;"
@@ -21934,6 +22812,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m3x2(AType a
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m3x2 %0, %1, %2;"
@@ -21955,6 +22835,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e3m2x2(AType a
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2", true);
   uint32_t d;
   asm("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e3m2x2 %0, %1, %2;"
@@ -21976,6 +22858,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_satfinite_scaled_n2_ue8m0_bf16x2_e2m1x2(AType a
   static_assert(sizeof(AType) == 1, "cvt: a must be any type of 1 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_62EAA8("cvt.rn.relu.satfinite.scaled::n2::ue8m0.bf16x2.e2m1x2", true);
   uint32_t d;
   asm(
@@ -22002,6 +22886,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rs.f16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
@@ -22021,6 +22907,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rs.bf16x2.f32 %0, %1, %2, %3;" : "=r"(d) : "f"(hi), "f"(lo), "r"(detail::to<uint32_t>(random)));
@@ -22040,6 +22928,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.f16x2.f32 %0, %1, %2, %3;"
@@ -22061,6 +22951,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.satfinite.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rs.satfinite.bf16x2.f32 %0, %1, %2, %3;"
@@ -22082,6 +22974,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rs.relu.f16x2.f32 %0, %1, %2, %3;"
@@ -22103,6 +22997,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rs.relu.bf16x2.f32 %0, %1, %2, %3;"
@@ -22124,6 +23020,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "cvt: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.f16x2.f32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.f16x2.f32 %0, %1, %2, %3;"
@@ -22145,6 +23043,8 @@ template <class Result = uint32_t, class RandomType, detail::lazy Lazy = detail:
 PTXGEN_DEVICE Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random) {
   static_assert(sizeof(RandomType) == 4, "cvt: random must be any type of 4 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_3D1782("cvt.rs.relu.satfinite.bf16x2.f32", true);
   uint32_t d;
   asm("cvt.rs.relu.satfinite.bf16x2.f32 %0, %1, %2, %3;"
@@ -22638,6 +23538,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -22655,6 +23556,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -22674,6 +23577,7 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -22700,6 +23604,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -22724,6 +23630,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -22741,6 +23648,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -22760,6 +23669,7 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -22786,6 +23696,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rn.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -22810,6 +23722,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -22827,6 +23741,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -22844,6 +23759,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -22863,6 +23780,7 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -22889,6 +23807,8 @@ PTXGEN_DEVICE Result cvt_rz_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, ScaleType sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -22913,6 +23833,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rz.satfinite.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -22930,6 +23852,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -22947,6 +23870,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -22966,6 +23891,7 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.f16x2", true);
   uint16_t d;
   asm(
@@ -22992,6 +23918,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n1_ue8m0_ue5m3x2_bf16x2(AType a, Sc
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScaleType) == 1, "cvt: scale must be any type of 1 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rz.satfinite.scaled::n1::ue8m0.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm(
@@ -23016,6 +23944,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23033,6 +23963,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23050,6 +23981,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23067,6 +24000,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue8m0x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rp.satfinite.ue8m0x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue8m0x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23084,6 +24019,7 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "cvt: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.f16x2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.f16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23101,6 +24037,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rp_satfinite_ue5m3x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("cvt.rp.satfinite.ue5m3x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rp.satfinite.ue5m3x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23118,6 +24056,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_ue8m0x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100F_ETC_812EF3("cvt.rn.bf16x2.ue8m0x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.ue8m0x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23287,6 +24227,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23306,6 +24248,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
@@ -23325,6 +24269,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23344,6 +24290,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
@@ -23363,6 +24311,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23382,6 +24332,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, Sca
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
@@ -23401,6 +24353,8 @@ template <class Result = uint16_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.s2f6x2.bf16x2 %0, %1;" : "=h"(d) : "r"(detail::to<uint32_t>(a)));
@@ -23420,6 +24374,8 @@ PTXGEN_DEVICE Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a
   static_assert(sizeof(AType) == 4, "cvt: a must be any type of 4 bytes");
   static_assert(sizeof(ScalesType) == 2, "cvt: scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "cvt: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "cvt: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107A_PTX940("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2", true);
   uint16_t d;
   asm("cvt.rz.satfinite.relu.scaled::n2::ue8m0.s2f6x2.bf16x2 %0, %1, %2;"
@@ -23439,6 +24395,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23458,6 +24416,8 @@ PTXGEN_DEVICE Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType sc
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
@@ -23477,6 +24437,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_relu_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.relu.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.relu.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23496,6 +24458,8 @@ PTXGEN_DEVICE Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesTy
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
@@ -23515,6 +24479,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23534,6 +24500,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, Sca
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"
@@ -23553,6 +24521,8 @@ template <class Result = uint32_t, class AType, detail::lazy Lazy = detail::on_c
 PTXGEN_DEVICE Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a) {
   static_assert(sizeof(AType) == 2, "cvt: a must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.bf16x2.s2f6x2 %0, %1;" : "=r"(d) : "h"(detail::to<uint16_t>(a)));
@@ -23572,6 +24542,8 @@ PTXGEN_DEVICE Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a
   static_assert(sizeof(AType) == 2 && sizeof(ScalesType) == 2,
     "cvt: a and scales must be any type of 2 bytes");
   static_assert(sizeof(Result) == 4, "cvt: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "cvt: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM100A_ETC_36EA88("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2", true);
   uint32_t d;
   asm("cvt.rn.satfinite.relu.scaled::n2::ue8m0.bf16x2.s2f6x2 %0, %1, %2;"

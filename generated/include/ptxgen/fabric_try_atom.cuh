@@ -129,7 +129,7 @@ PTXGEN_DEVICE void fabric_try_atom(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_atom has no form with these modifiers and operand types (what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
+      "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
   }
 }
 
@@ -231,7 +231,7 @@ PTXGEN_DEVICE void fabric_try_atom_L2_cache_hint(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_atom has no form with these modifiers and operand types (what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
+      "fabric.try_atom has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes; what src points to is u32, u64, f16x2, bf16x2, f32, f64 or any type of 4, 8 or 16 bytes); see `ptxgen show fabric.try_atom`");
   }
 }
 

@@ -92,7 +92,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
 
@@ -220,7 +220,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
 
@@ -286,7 +286,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
 
@@ -418,7 +418,7 @@ PTXGEN_DEVICE void fabric_try_get_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_get.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
+      "fabric.try_get.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_get.async.tensor`");
   }
 }
 

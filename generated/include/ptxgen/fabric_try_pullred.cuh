@@ -142,7 +142,7 @@ PTXGEN_DEVICE void fabric_try_pullred(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_pullred has no form with these modifiers and operand types (what dst points to is u32, s32, u64, s64, f16, bf16, f32 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_pullred`");
+      "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, s64, f16, bf16, f32 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_pullred`");
   }
 }
 
@@ -336,7 +336,7 @@ PTXGEN_DEVICE void fabric_try_pullred_acc_f32(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_pullred has no form with these modifiers and operand types (what dst points to is f16 or bf16); see `ptxgen show fabric.try_pullred`");
+      "fabric.try_pullred has no form with these modifiers and operand types (depending on the tags, what dst points to is f16 or bf16); see `ptxgen show fabric.try_pullred`");
   }
 }
 

@@ -105,7 +105,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -230,7 +230,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -295,7 +295,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -426,7 +426,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -492,7 +492,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -624,7 +624,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -699,7 +699,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -834,7 +834,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_counted_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -898,7 +898,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1023,7 +1023,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1092,7 +1092,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1223,7 +1223,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1293,7 +1293,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1425,7 +1425,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1502,7 +1502,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 
@@ -1637,7 +1637,7 @@ PTXGEN_DEVICE void fabric_try_put_tensor_multimem_counted_override_L2_cache_hint
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_put.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
+      "fabric.try_put.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_put.async.tensor`");
   }
 }
 

@@ -148,7 +148,7 @@ PTXGEN_DEVICE void fabric_try_red(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -262,7 +262,7 @@ PTXGEN_DEVICE void fabric_try_red_counted(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -369,7 +369,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -483,7 +483,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -606,7 +606,7 @@ PTXGEN_DEVICE void fabric_try_red_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -721,7 +721,7 @@ PTXGEN_DEVICE void fabric_try_red_counted_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -835,7 +835,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 
@@ -950,7 +950,7 @@ PTXGEN_DEVICE void fabric_try_red_multimem_counted_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red has no form with these modifiers and operand types (what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
+      "fabric.try_red has no form with these modifiers and operand types (depending on the tags, what src points to is u32, s32, u64, s64, f16, bf16, f32, f64 or any type of 4 or 8 bytes); see `ptxgen show fabric.try_red`");
   }
 }
 

@@ -117,7 +117,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -253,7 +253,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -327,7 +327,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -470,7 +470,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -544,7 +544,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -689,7 +689,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -774,7 +774,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -921,7 +921,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_counted_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -993,7 +993,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1129,7 +1129,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1207,7 +1207,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1350,7 +1350,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_override_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1428,7 +1428,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1573,7 +1573,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1660,7 +1660,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, coordinates has 1, 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 
@@ -1807,7 +1807,7 @@ PTXGEN_DEVICE void fabric_try_red_tensor_multimem_counted_override_L2_cache_hint
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "fabric.try_red.async.tensor has no form with these modifiers and operand types (sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
+      "fabric.try_red.async.tensor has no form with these modifiers and operand types (depending on the tags, sizes has 2, 3, 4 or 5 elements; strides has 1, 2, 3 or 4 elements; coordinates has 2, 3, 4 or 5 elements); see `ptxgen show fabric.try_red.async.tensor`");
   }
 }
 

@@ -468,6 +468,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+    "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16", true);
   uint16_t d;
   asm("fma.rn.f16 %0, %1, %2, %3;"
@@ -489,6 +491,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+    "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.f16x2", true);
   uint32_t d;
   asm("fma.rn.f16x2 %0, %1, %2, %3;"
@@ -510,6 +514,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType, CType>,
+    "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16", true);
   uint16_t d;
   asm("fma.rn.bf16 %0, %1, %2, %3;"
@@ -531,6 +537,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType, CType>,
+    "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.bf16x2", true);
   uint32_t d;
   asm("fma.rn.bf16x2 %0, %1, %2, %3;"
@@ -552,6 +560,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+    "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16", true);
   uint16_t d;
   asm("fma.rn.relu.f16 %0, %1, %2, %3;"
@@ -573,6 +583,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+    "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.f16x2", true);
   uint32_t d;
   asm("fma.rn.relu.f16x2 %0, %1, %2, %3;"
@@ -594,6 +606,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_relu_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType, CType>,
+    "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16", true);
   uint16_t d;
   asm("fma.rn.relu.bf16 %0, %1, %2, %3;"
@@ -615,6 +629,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_relu_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType, CType>,
+    "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.relu.bf16x2", true);
   uint32_t d;
   asm("fma.rn.relu.bf16x2 %0, %1, %2, %3;"
@@ -636,6 +652,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_sat_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+    "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16", true);
   uint16_t d;
   asm("fma.rn.sat.f16 %0, %1, %2, %3;"
@@ -657,6 +675,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_sat_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+    "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.sat.f16x2", true);
   uint32_t d;
   asm("fma.rn.sat.f16x2 %0, %1, %2, %3;"
@@ -678,6 +698,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+    "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16", true);
   uint16_t d;
   asm("fma.rn.ftz.f16 %0, %1, %2, %3;"
@@ -699,6 +721,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+    "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.f16x2", true);
   uint32_t d;
   asm("fma.rn.ftz.f16x2 %0, %1, %2, %3;"
@@ -720,6 +744,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+    "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16", true);
   uint16_t d;
   asm("fma.rn.ftz.relu.f16 %0, %1, %2, %3;"
@@ -741,6 +767,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+    "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("fma.rn.ftz.relu.f16x2", true);
   uint32_t d;
   asm("fma.rn.ftz.relu.f16x2 %0, %1, %2, %3;"
@@ -762,6 +790,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+    "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16", true);
   uint16_t d;
   asm("fma.rn.ftz.sat.f16 %0, %1, %2, %3;"
@@ -783,6 +813,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_ftz_sat_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+    "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("fma.rn.ftz.sat.f16x2", true);
   uint32_t d;
   asm("fma.rn.ftz.sat.f16x2 %0, %1, %2, %3;"
@@ -804,6 +836,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+    "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16", true);
   uint16_t d;
   asm("fma.rn.oob.f16 %0, %1, %2, %3;"
@@ -825,6 +859,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+    "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.f16x2", true);
   uint32_t d;
   asm("fma.rn.oob.f16x2 %0, %1, %2, %3;"
@@ -846,6 +882,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType, CType>,
+    "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16", true);
   uint16_t d;
   asm("fma.rn.oob.bf16 %0, %1, %2, %3;"
@@ -867,6 +905,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType, CType>,
+    "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.bf16x2", true);
   uint32_t d;
   asm("fma.rn.oob.bf16x2 %0, %1, %2, %3;"
@@ -888,6 +928,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType, CType>,
+    "fma: a, b and c must be f16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16", true);
   uint16_t d;
   asm("fma.rn.oob.relu.f16 %0, %1, %2, %3;"
@@ -909,6 +951,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_relu_f16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType, CType>,
+    "fma: a, b and c must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.f16x2", true);
   uint32_t d;
   asm("fma.rn.oob.relu.f16x2 %0, %1, %2, %3;"
@@ -930,6 +974,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2 && sizeof(CType) == 2,
     "fma: a, b and c must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType, CType>,
+    "fma: a, b and c must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16", true);
   uint16_t d;
   asm("fma.rn.oob.relu.bf16 %0, %1, %2, %3;"
@@ -951,6 +997,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE AType fma_rn_oob_relu_bf16x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4 && sizeof(CType) == 4,
     "fma: a, b and c must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType, CType>,
+    "fma: a, b and c must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX810("fma.rn.oob.relu.bf16x2", true);
   uint32_t d;
   asm("fma.rn.oob.relu.bf16x2 %0, %1, %2, %3;"
@@ -1141,6 +1189,8 @@ PTXGEN_DEVICE AType fma_rp_ftz_f32x2(AType a, BType b, CType c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.f16", true);
   float d;
   asm("fma.rn.f32.f16 %0, %1, %2, %3;"
@@ -1161,6 +1211,8 @@ PTXGEN_DEVICE float fma_rn_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.f32.bf16", true);
   float d;
   asm("fma.rn.f32.bf16 %0, %1, %2, %3;"
@@ -1181,6 +1233,8 @@ PTXGEN_DEVICE float fma_rn_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.f16", true);
   float d;
   asm("fma.rn.sat.f32.f16 %0, %1, %2, %3;"
@@ -1201,6 +1255,8 @@ PTXGEN_DEVICE float fma_rn_sat_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rn.sat.f32.bf16", true);
   float d;
   asm("fma.rn.sat.f32.bf16 %0, %1, %2, %3;"
@@ -1221,6 +1277,8 @@ PTXGEN_DEVICE float fma_rn_sat_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.f16", true);
   float d;
   asm("fma.rz.f32.f16 %0, %1, %2, %3;"
@@ -1241,6 +1299,8 @@ PTXGEN_DEVICE float fma_rz_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.f32.bf16", true);
   float d;
   asm("fma.rz.f32.bf16 %0, %1, %2, %3;"
@@ -1261,6 +1321,8 @@ PTXGEN_DEVICE float fma_rz_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.f16", true);
   float d;
   asm("fma.rz.sat.f32.f16 %0, %1, %2, %3;"
@@ -1281,6 +1343,8 @@ PTXGEN_DEVICE float fma_rz_sat_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rz.sat.f32.bf16", true);
   float d;
   asm("fma.rz.sat.f32.bf16 %0, %1, %2, %3;"
@@ -1301,6 +1365,8 @@ PTXGEN_DEVICE float fma_rz_sat_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.f16", true);
   float d;
   asm("fma.rm.f32.f16 %0, %1, %2, %3;"
@@ -1321,6 +1387,8 @@ PTXGEN_DEVICE float fma_rm_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.f32.bf16", true);
   float d;
   asm("fma.rm.f32.bf16 %0, %1, %2, %3;"
@@ -1341,6 +1409,8 @@ PTXGEN_DEVICE float fma_rm_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.f16", true);
   float d;
   asm("fma.rm.sat.f32.f16 %0, %1, %2, %3;"
@@ -1361,6 +1431,8 @@ PTXGEN_DEVICE float fma_rm_sat_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rm.sat.f32.bf16", true);
   float d;
   asm("fma.rm.sat.f32.bf16 %0, %1, %2, %3;"
@@ -1381,6 +1453,8 @@ PTXGEN_DEVICE float fma_rm_sat_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.f16", true);
   float d;
   asm("fma.rp.f32.f16 %0, %1, %2, %3;"
@@ -1401,6 +1475,8 @@ PTXGEN_DEVICE float fma_rp_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.f32.bf16", true);
   float d;
   asm("fma.rp.f32.bf16 %0, %1, %2, %3;"
@@ -1421,6 +1497,8 @@ PTXGEN_DEVICE float fma_rp_f32_bf16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "fma: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.f16", true);
   float d;
   asm("fma.rp.sat.f32.f16 %0, %1, %2, %3;"
@@ -1441,6 +1519,8 @@ PTXGEN_DEVICE float fma_rp_sat_f32_f16(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float fma_rp_sat_f32_bf16(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "fma: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "fma: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("fma.rp.sat.f32.bf16", true);
   float d;
   asm("fma.rp.sat.f32.bf16 %0, %1, %2, %3;"
@@ -1491,6 +1571,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rn.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1512,6 +1593,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rn.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rn.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1533,6 +1616,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rz.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1554,6 +1638,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rz.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rz.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1575,6 +1661,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rm.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1596,6 +1683,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rm.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rm.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1617,6 +1706,7 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "fma: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.f16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rp.f32x2.f16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1638,6 +1728,8 @@ template <class AType, class BType, class CType, detail::lazy Lazy = detail::on_
 PTXGEN_DEVICE BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c) {
   static_assert(sizeof(AType) == 4, "fma: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8 && sizeof(CType) == 8, "fma: b and c must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "fma: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("fma.rp.f32x2.bf16x2.f32x2.f32x2", true);
   uint64_t d;
   asm("fma.rp.f32x2.bf16x2.f32x2.f32x2 %0, %1, %2, %3;"
@@ -1971,7 +2063,7 @@ PTXGEN_DEVICE CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -2287,7 +2379,7 @@ PTXGEN_DEVICE CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType 
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -2603,7 +2695,7 @@ PTXGEN_DEVICE CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -2919,7 +3011,7 @@ PTXGEN_DEVICE CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -3235,7 +3327,7 @@ PTXGEN_DEVICE CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -3551,7 +3643,7 @@ PTXGEN_DEVICE CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BTy
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -3867,7 +3959,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AT
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 
@@ -4183,7 +4275,7 @@ PTXGEN_DEVICE CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AT
     return detail::to<CType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "fma has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
+      "fma has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show fma`");
   }
 }
 

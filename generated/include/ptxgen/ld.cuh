@@ -725,7 +725,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -1462,7 +1462,7 @@ PTXGEN_DEVICE void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCo
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements); see `ptxgen show ld`");
   }
 }
 
@@ -1832,7 +1832,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show ld`");
   }
 }
 
@@ -2011,7 +2011,7 @@ PTXGEN_DEVICE void ld_L2_cache_hint(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_ca, cop_cg, cop_cs, cop_lu or cop_cv and no L1 and no L2; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show ld`");
   }
 }
 
@@ -2240,7 +2240,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr) 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -2314,7 +2314,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -2387,7 +2387,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first(space_t<Space>, AddrPtr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -2460,7 +2460,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_256B(space_t<Space>,
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -2535,7 +2535,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -2610,7 +2610,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_first_L2_cache_hint_L2_256B(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -2674,7 +2674,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last(space_t<Space>, AddrPtr 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -2747,7 +2747,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_256B(space_t<Space>, 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -2821,7 +2821,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint(space_t<Sp
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -2896,7 +2896,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_evict_last_L2_cache_hint_L2_256B(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -2969,7 +2969,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate(space_t<Space>, AddrPtr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -3042,7 +3042,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_256B(space_t<Space>,
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -3117,7 +3117,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -3192,7 +3192,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_L1_no_allocate_L2_cache_hint_L2_256B(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -4055,7 +4055,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -4131,7 +4131,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr) 
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
   }
 }
 
@@ -4283,7 +4283,7 @@ PTXGEN_DEVICE void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr) 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ld`");
   }
 }
 
@@ -4383,7 +4383,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
+      "ld has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show ld`");
   }
 }
 

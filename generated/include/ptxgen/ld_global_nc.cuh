@@ -214,7 +214,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -381,7 +381,7 @@ PTXGEN_DEVICE void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -509,7 +509,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -682,7 +682,7 @@ PTXGEN_DEVICE void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2, 4 or 8 elements; the tags are no cop; or cop_ca, cop_cg or cop_cs and no L1 and no L2); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -746,7 +746,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr add
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -820,7 +820,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -893,7 +893,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first(space_t<Space>, Addr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -966,7 +966,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_256B(space_t<Spac
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1041,7 +1041,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1116,7 +1116,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_first_L2_cache_hint_L2_256
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1189,7 +1189,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last(space_t<Space>, AddrP
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1262,7 +1262,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_256B(space_t<Space
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1337,7 +1337,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1412,7 +1412,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_evict_last_L2_cache_hint_L2_256B
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1485,7 +1485,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate(space_t<Space>, Addr
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1558,7 +1558,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_256B(space_t<Spac
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1633,7 +1633,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint(
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 
@@ -1708,7 +1708,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ld_nc_L1_no_allocate_L2_cache_hint_L2_256
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ld.global.nc has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
+      "ld.global.nc has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show ld.global.nc`");
   }
 }
 

@@ -106,7 +106,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row)
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -168,7 +168,7 @@ PTXGEN_DEVICE void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPt
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -218,7 +218,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -266,7 +266,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -314,7 +314,7 @@ PTXGEN_DEVICE void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (d has 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -376,7 +376,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCo
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -438,7 +438,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCo
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 
@@ -510,7 +510,7 @@ PTXGEN_DEVICE void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldmatrix has no form with these modifiers and operand types (d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
+      "ldmatrix has no form with these modifiers and operand types (depending on the tags, d has 1, 2 or 4 elements); see `ptxgen show ldmatrix`");
   }
 }
 

@@ -106,7 +106,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr) {
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldu has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ldu`");
+      "ldu has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show ldu`");
   }
 }
 
@@ -243,7 +243,7 @@ PTXGEN_DEVICE void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr) {
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "ldu has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ldu`");
+      "ldu has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; what addr points to is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show ldu`");
   }
 }
 

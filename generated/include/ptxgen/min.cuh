@@ -401,6 +401,8 @@ PTXGEN_DEVICE float min_ftz_NaN_xorsign_abs(float a, float b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.f16", true);
   uint16_t d;
   asm("min.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -418,6 +420,8 @@ PTXGEN_DEVICE AType min_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.f16x2", true);
   uint32_t d;
   asm("min.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -435,6 +439,8 @@ PTXGEN_DEVICE AType min_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.bf16", true);
   uint16_t d;
   asm("min.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -452,6 +458,8 @@ PTXGEN_DEVICE AType min_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.bf16x2", true);
   uint32_t d;
   asm("min.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -469,6 +477,8 @@ PTXGEN_DEVICE AType min_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16", true);
   uint16_t d;
   asm("min.xorsign.abs.f16 %0, %1, %2;"
@@ -488,6 +498,8 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.f16x2", true);
   uint32_t d;
   asm("min.xorsign.abs.f16x2 %0, %1, %2;"
@@ -507,6 +519,8 @@ PTXGEN_DEVICE AType min_xorsign_abs_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16", true);
   uint16_t d;
   asm("min.xorsign.abs.bf16 %0, %1, %2;"
@@ -526,6 +540,8 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.xorsign.abs.bf16x2", true);
   uint32_t d;
   asm("min.xorsign.abs.bf16x2 %0, %1, %2;"
@@ -545,6 +561,8 @@ PTXGEN_DEVICE AType min_xorsign_abs_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16", true);
   uint16_t d;
   asm("min.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -562,6 +580,8 @@ PTXGEN_DEVICE AType min_NaN_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.f16x2", true);
   uint32_t d;
   asm("min.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -579,6 +599,8 @@ PTXGEN_DEVICE AType min_NaN_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16", true);
   uint16_t d;
   asm("min.NaN.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -596,6 +618,8 @@ PTXGEN_DEVICE AType min_NaN_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.NaN.bf16x2", true);
   uint32_t d;
   asm("min.NaN.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -613,6 +637,8 @@ PTXGEN_DEVICE AType min_NaN_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16", true);
   uint16_t d;
   asm("min.NaN.xorsign.abs.f16 %0, %1, %2;"
@@ -632,6 +658,8 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.f16x2", true);
   uint32_t d;
   asm("min.NaN.xorsign.abs.f16x2 %0, %1, %2;"
@@ -651,6 +679,8 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "min: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16", true);
   uint16_t d;
   asm("min.NaN.xorsign.abs.bf16 %0, %1, %2;"
@@ -670,6 +700,8 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "min: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.NaN.xorsign.abs.bf16x2", true);
   uint32_t d;
   asm("min.NaN.xorsign.abs.bf16x2 %0, %1, %2;"
@@ -689,6 +721,8 @@ PTXGEN_DEVICE AType min_NaN_xorsign_abs_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16", true);
   uint16_t d;
   asm("min.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -706,6 +740,8 @@ PTXGEN_DEVICE AType min_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.f16x2", true);
   uint32_t d;
   asm("min.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -723,6 +759,8 @@ PTXGEN_DEVICE AType min_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16", true);
   uint16_t d;
   asm("min.ftz.xorsign.abs.f16 %0, %1, %2;"
@@ -742,6 +780,8 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.xorsign.abs.f16x2", true);
   uint32_t d;
   asm("min.ftz.xorsign.abs.f16x2 %0, %1, %2;"
@@ -761,6 +801,8 @@ PTXGEN_DEVICE AType min_ftz_xorsign_abs_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16", true);
   uint16_t d;
   asm("min.ftz.NaN.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -778,6 +820,8 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM80_PTX700("min.ftz.NaN.f16x2", true);
   uint32_t d;
   asm("min.ftz.NaN.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -795,6 +839,8 @@ PTXGEN_DEVICE AType min_ftz_NaN_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "min: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "min: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16", true);
   uint16_t d;
   asm("min.ftz.NaN.xorsign.abs.f16 %0, %1, %2;"
@@ -814,6 +860,8 @@ PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType min_ftz_NaN_xorsign_abs_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "min: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "min: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM86_PTX720("min.ftz.NaN.xorsign.abs.f16x2", true);
   uint32_t d;
   asm("min.ftz.NaN.xorsign.abs.f16x2 %0, %1, %2;"

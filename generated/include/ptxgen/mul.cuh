@@ -601,6 +601,8 @@ PTXGEN_DEVICE float mul_rp_ftz_sat(float a, float b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.f16", true);
   uint16_t d;
   asm("mul.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -618,6 +620,8 @@ PTXGEN_DEVICE AType mul_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.f16x2", true);
   uint32_t d;
   asm("mul.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -635,6 +639,8 @@ PTXGEN_DEVICE AType mul_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "mul: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.bf16", true);
   uint16_t d;
   asm("mul.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -652,6 +658,8 @@ PTXGEN_DEVICE AType mul_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "mul: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.bf16x2", true);
   uint32_t d;
   asm("mul.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -669,6 +677,8 @@ PTXGEN_DEVICE AType mul_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16", true);
   uint16_t d;
   asm("mul.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -686,6 +696,8 @@ PTXGEN_DEVICE AType mul_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.sat.f16x2", true);
   uint32_t d;
   asm("mul.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -703,6 +715,8 @@ PTXGEN_DEVICE AType mul_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16", true);
   uint16_t d;
   asm("mul.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -720,6 +734,8 @@ PTXGEN_DEVICE AType mul_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.f16x2", true);
   uint32_t d;
   asm("mul.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -737,6 +753,8 @@ PTXGEN_DEVICE AType mul_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16", true);
   uint16_t d;
   asm("mul.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -754,6 +772,8 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.ftz.sat.f16x2", true);
   uint32_t d;
   asm("mul.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -771,6 +791,8 @@ PTXGEN_DEVICE AType mul_ftz_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16", true);
   uint16_t d;
   asm("mul.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -788,6 +810,8 @@ PTXGEN_DEVICE AType mul_rn_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.f16x2", true);
   uint32_t d;
   asm("mul.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -805,6 +829,8 @@ PTXGEN_DEVICE AType mul_rn_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "mul: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16", true);
   uint16_t d;
   asm("mul.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -822,6 +848,8 @@ PTXGEN_DEVICE AType mul_rn_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "mul: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("mul.rn.bf16x2", true);
   uint32_t d;
   asm("mul.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -839,6 +867,8 @@ PTXGEN_DEVICE AType mul_rn_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16", true);
   uint16_t d;
   asm("mul.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -856,6 +886,8 @@ PTXGEN_DEVICE AType mul_rn_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.sat.f16x2", true);
   uint32_t d;
   asm("mul.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -873,6 +905,8 @@ PTXGEN_DEVICE AType mul_rn_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16", true);
   uint16_t d;
   asm("mul.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -890,6 +924,8 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.f16x2", true);
   uint32_t d;
   asm("mul.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -907,6 +943,8 @@ PTXGEN_DEVICE AType mul_rn_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "mul: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "mul: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16", true);
   uint16_t d;
   asm("mul.rn.ftz.sat.f16 %0, %1, %2;"
@@ -926,6 +964,8 @@ PTXGEN_DEVICE AType mul_rn_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "mul: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("mul.rn.ftz.sat.f16x2", true);
   uint32_t d;
   asm("mul.rn.ftz.sat.f16x2 %0, %1, %2;"
@@ -946,6 +986,8 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "mul: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.ftz.rz.f16x2.f32x2.f32x2", true);
   uint32_t d;
   asm("mul.ftz.rz.f16x2.f32x2.f32x2 %0, %1, %2;"
@@ -966,6 +1008,8 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "mul: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "mul: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "mul: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
   asm("mul.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
@@ -1286,7 +1330,7 @@ PTXGEN_DEVICE Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -1602,7 +1646,7 @@ PTXGEN_DEVICE Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -1918,7 +1962,7 @@ PTXGEN_DEVICE Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, ATyp
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -2234,7 +2278,7 @@ PTXGEN_DEVICE Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, ATyp
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -2550,7 +2594,7 @@ PTXGEN_DEVICE Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -2866,7 +2910,7 @@ PTXGEN_DEVICE Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BT
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -3182,7 +3226,7 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, A
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -3498,7 +3542,7 @@ PTXGEN_DEVICE Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, A
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "mul has no form with these modifiers and operand types (a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
+      "mul has no form with these modifiers and operand types (depending on the tags, a is any type of 4 or 2 bytes; b is any type of 4 or 2 bytes); see `ptxgen show mul`");
   }
 }
 
@@ -3700,6 +3744,9 @@ template <int..., class... Others, detail::lazy Lazy = detail::on_call> PTXGEN_D
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "mul: a must be f16x2, not another floating format");
+  static_assert(detail::can_hold<::__nv_bfloat162, BType>,
+    "mul: b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.f16x2.f16x2.bf16x2", true);
   uint32_t d;
   asm("mul.f16x2.f16x2.bf16x2 %0, %1, %2;"
@@ -3719,6 +3766,9 @@ PTXGEN_DEVICE AType mul_f16x2_f16x2_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType mul_bf16x2_bf16x2_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "mul: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "mul: a must be bf16x2, not another floating format");
+  static_assert(detail::can_hold<::__half2, BType>, "mul: b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("mul.bf16x2.bf16x2.f16x2", true);
   uint32_t d;
   asm("mul.bf16x2.bf16x2.f16x2 %0, %1, %2;"

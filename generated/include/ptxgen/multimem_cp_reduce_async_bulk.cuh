@@ -157,7 +157,7 @@ PTXGEN_DEVICE void multimem_cp_reduce_async_bulk(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types (what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.cp.reduce.async.bulk`");
+      "multimem.cp.reduce.async.bulk has no form with these modifiers and operand types (depending on the tags, what dst points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; what src points to is u32, s32, u64, f16, bf16, f32, f64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.cp.reduce.async.bulk`");
   }
 }
 

@@ -202,7 +202,7 @@ PTXGEN_DEVICE detail::pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Sc
     return detail::to<detail::pointee<AddrPtr>>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -248,7 +248,7 @@ PTXGEN_DEVICE void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, floa
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -448,7 +448,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -622,7 +622,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -718,7 +718,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, 
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -814,7 +814,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -970,7 +970,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -1125,7 +1125,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -1219,7 +1219,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_f16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -1313,7 +1313,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f32_bf16(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -1463,7 +1463,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -1612,7 +1612,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x4(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -1693,7 +1693,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -1774,7 +1774,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3x2(sem_t<Sem>, scope_t<Scope>, op_t<Op
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -1867,7 +1867,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e5m2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -1960,7 +1960,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_e4m3(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -2101,7 +2101,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x4(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -2241,7 +2241,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x4(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2 or 4 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -2320,7 +2320,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -2399,7 +2399,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3x2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -2490,7 +2490,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e5m2(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 
@@ -2581,7 +2581,7 @@ PTXGEN_DEVICE void multimem_ld_reduce_acc_f16_e4m3(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.ld_reduce has no form with these modifiers and operand types (d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
+      "multimem.ld_reduce has no form with these modifiers and operand types (depending on the tags, d has 4 or 8 elements; the tags are sem_weak and no scope; or sem_acquire or sem_relaxed and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.ld_reduce`");
   }
 }
 

@@ -158,7 +158,7 @@ PTXGEN_DEVICE void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr ad
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
   }
 }
 
@@ -189,7 +189,7 @@ PTXGEN_DEVICE void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[Val
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
 
@@ -239,7 +239,7 @@ PTXGEN_DEVICE void multimem_red(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
 
@@ -307,7 +307,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
 
@@ -392,7 +392,7 @@ PTXGEN_DEVICE void multimem_red_f16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
 
@@ -446,7 +446,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
 
@@ -531,7 +531,7 @@ PTXGEN_DEVICE void multimem_red_bf16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show multimem.red`");
   }
 }
 
@@ -599,7 +599,7 @@ PTXGEN_DEVICE void multimem_red_f16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
   }
 }
 
@@ -680,7 +680,7 @@ PTXGEN_DEVICE void multimem_red_bf16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
+      "multimem.red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are no sem and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.red`");
   }
 }
 

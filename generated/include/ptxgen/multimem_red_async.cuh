@@ -118,7 +118,7 @@ PTXGEN_DEVICE void multimem_red_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.red.async has no form with these modifiers and operand types (what addr points to is u32, s32 or u64); see `ptxgen show multimem.red.async`");
+      "multimem.red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32 or u64); see `ptxgen show multimem.red.async`");
   }
 }
 

@@ -84,7 +84,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, detail:
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (what addr points to is any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4 or 8 bytes; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -135,7 +135,7 @@ PTXGEN_DEVICE void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const V
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -306,7 +306,7 @@ PTXGEN_DEVICE void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, c
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -452,7 +452,7 @@ PTXGEN_DEVICE void multimem_st_bf16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -543,7 +543,7 @@ PTXGEN_DEVICE void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, con
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -634,7 +634,7 @@ PTXGEN_DEVICE void multimem_st_bf16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -767,7 +767,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x4(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -898,7 +898,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x4(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -975,7 +975,7 @@ PTXGEN_DEVICE void multimem_st_e5m2x2(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -1052,7 +1052,7 @@ PTXGEN_DEVICE void multimem_st_e4m3x2(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -1140,7 +1140,7 @@ PTXGEN_DEVICE void multimem_st_e5m2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 
@@ -1228,7 +1228,7 @@ PTXGEN_DEVICE void multimem_st_e4m3(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, co
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st has no form with these modifiers and operand types (value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
+      "multimem.st has no form with these modifiers and operand types (depending on the tags, value has 4 or 8 elements; the tags are sem_weak and no scope; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys); see `ptxgen show multimem.st`");
   }
 }
 

@@ -156,7 +156,7 @@ PTXGEN_DEVICE void multimem_st_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "multimem.st.async has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show multimem.st.async`");
+      "multimem.st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show multimem.st.async`");
   }
 }
 

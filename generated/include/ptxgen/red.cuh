@@ -502,7 +502,7 @@ PTXGEN_DEVICE void red(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
   }
 }
 
@@ -554,7 +554,7 @@ PTXGEN_DEVICE void red(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -902,7 +902,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, i64, f32, f64, u64, s64 or any type of 4 or 8 bytes); see `ptxgen show red`");
   }
 }
 
@@ -956,7 +956,7 @@ PTXGEN_DEVICE void red_L2_cache_hint(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -1337,7 +1337,7 @@ PTXGEN_DEVICE void red_noftz_f16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
@@ -1679,7 +1679,7 @@ PTXGEN_DEVICE void red_noftz_f16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -2039,7 +2039,7 @@ PTXGEN_DEVICE void red_noftz_bf16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
@@ -2385,7 +2385,7 @@ PTXGEN_DEVICE void red_noftz_bf16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -2722,7 +2722,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
@@ -3064,7 +3064,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_f16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -3419,7 +3419,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2, 4 or 8 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2, 4 or 8 elements); see `ptxgen show red`");
   }
 }
 
@@ -3760,7 +3760,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint_bf16x2(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -4094,7 +4094,7 @@ PTXGEN_DEVICE void red_noftz(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 
@@ -4369,7 +4369,7 @@ PTXGEN_DEVICE void red_noftz_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show red`");
+      "red has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show red`");
   }
 }
 

@@ -207,7 +207,7 @@ PTXGEN_DEVICE void red_async(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "red.async has no form with these modifiers and operand types (what addr points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and scope_cluster and space_cluster or space_generic); see `ptxgen show red.async`");
+      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64, s64 or any type of 4 bytes; the tags are no sem and no scope and no space; or sem_relaxed and scope_cluster and space_cluster or space_generic); see `ptxgen show red.async`");
   }
 }
 
@@ -322,7 +322,7 @@ PTXGEN_DEVICE void red_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red.async has no form with these modifiers and operand types (what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
+      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
   }
 }
 
@@ -406,7 +406,7 @@ PTXGEN_DEVICE void red_async_mmio(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "red.async has no form with these modifiers and operand types (what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
+      "red.async has no form with these modifiers and operand types (depending on the tags, what addr points to is u32, s32, u64 or s64); see `ptxgen show red.async`");
   }
 }
 

@@ -101,7 +101,7 @@ PTXGEN_DEVICE ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members) 
     return detail::to<ValueType>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "redux.sync has no form with these modifiers and operand types (value is u32, s32, f32 or any type of 4 bytes); see `ptxgen show redux.sync`");
+      "redux.sync has no form with these modifiers and operand types (depending on the tags, value is u32, s32, f32 or any type of 4 bytes); see `ptxgen show redux.sync`");
   }
 }
 

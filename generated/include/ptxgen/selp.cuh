@@ -6,7 +6,7 @@
 #ifndef PTXGEN_SELP_CUH
 #define PTXGEN_SELP_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SELP (PTXGEN_SM > 0)
 
@@ -26,6 +26,7 @@ namespace ptxgen {
 /// @return The chosen value.
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType selp(AType a, BType b, bool c) {
+  static_assert(detail::alike<AType, BType>, "selp: a and b must have the same type");
   if constexpr (sizeof(AType) == 2 && sizeof(BType) == 2) {
     uint16_t d;
     asm(

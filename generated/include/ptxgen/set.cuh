@@ -225,7 +225,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -397,7 +397,7 @@ PTXGEN_DEVICE uint32_t set_u32(AType a, BType b, bool c, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -541,7 +541,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, Hints...) {
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -713,7 +713,7 @@ PTXGEN_DEVICE int32_t set_s32(AType a, BType b, bool c, Hints...) {
     return detail::to<int32_t>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -857,7 +857,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -1029,7 +1029,7 @@ PTXGEN_DEVICE float set_f32(AType a, BType b, bool c, Hints...) {
     return d;
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -1055,6 +1055,8 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
@@ -1175,7 +1177,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -1204,6 +1206,8 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
@@ -1350,7 +1354,7 @@ PTXGEN_DEVICE Result set_f16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -1376,6 +1380,8 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
@@ -1496,7 +1502,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -1525,6 +1531,8 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16", true);
   if constexpr (detail::is<'u', 16, AType, BType> && detail::in<ComparisonHint, dot_comparison::eq, dot_comparison::ne, dot_comparison::lt, dot_comparison::le, dot_comparison::gt, dot_comparison::ge>) {
     uint16_t d;
@@ -1671,7 +1679,7 @@ PTXGEN_DEVICE Result set_bf16(AType a, BType b, bool c, Hints...) {
     return detail::to<Result>(d);
   } else {
     static_assert(detail::never<Lazy>,
-      "set has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
+      "set has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show set`");
   }
 }
 
@@ -1890,6 +1898,8 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -1927,6 +1937,8 @@ PTXGEN_DEVICE Result set_ftz_f16(float a, float b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, Result>,
+    "set: the result must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f32", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -1962,6 +1974,8 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -1999,6 +2013,8 @@ PTXGEN_DEVICE uint16_t set_u16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2035,6 +2051,8 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2072,6 +2090,8 @@ PTXGEN_DEVICE uint16_t set_u16_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u16.bf16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2108,6 +2128,8 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2145,6 +2167,8 @@ PTXGEN_DEVICE int16_t set_s16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2181,6 +2205,8 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2218,6 +2244,8 @@ PTXGEN_DEVICE int16_t set_s16_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s16.bf16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2254,6 +2282,8 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2291,6 +2321,8 @@ PTXGEN_DEVICE uint32_t set_u32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2327,6 +2359,8 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2364,6 +2398,8 @@ PTXGEN_DEVICE uint32_t set_u32_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2400,6 +2436,8 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2437,6 +2475,8 @@ PTXGEN_DEVICE int32_t set_s32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2473,6 +2513,8 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2510,6 +2552,8 @@ PTXGEN_DEVICE int32_t set_s32_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2546,6 +2590,8 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2583,6 +2629,8 @@ PTXGEN_DEVICE AType set_f16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2620,6 +2668,10 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, Hints...) {
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2659,6 +2711,10 @@ PTXGEN_DEVICE Result set_bf16_f16(AType a, BType b, bool c, Hints...) {
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
   static_assert(sizeof(Result) == 2, "set: the result must be 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
+  static_assert(detail::can_hold<::__nv_bfloat16, Result>,
+    "set: the result must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2695,6 +2751,8 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2732,6 +2790,8 @@ PTXGEN_DEVICE AType set_bf16_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "set: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16.bf16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2768,6 +2828,8 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2805,6 +2867,8 @@ PTXGEN_DEVICE uint16_t set_ftz_u16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2841,6 +2905,8 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2878,6 +2944,8 @@ PTXGEN_DEVICE int16_t set_ftz_s16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2914,6 +2982,8 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -2951,6 +3021,8 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -2987,6 +3059,8 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3024,6 +3098,8 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3060,6 +3136,8 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", true);
   uint16_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3097,6 +3175,8 @@ PTXGEN_DEVICE AType set_ftz_f16_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "set: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "set: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16.f16", true);
   uint16_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3133,6 +3213,8 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3170,6 +3252,8 @@ PTXGEN_DEVICE uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.u32.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3206,6 +3290,8 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3243,6 +3329,8 @@ PTXGEN_DEVICE uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.u32.bf16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3279,6 +3367,8 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3316,6 +3406,8 @@ PTXGEN_DEVICE int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.s32.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3352,6 +3444,8 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3389,6 +3483,8 @@ PTXGEN_DEVICE int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.s32.bf16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3425,6 +3521,8 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3462,6 +3560,8 @@ PTXGEN_DEVICE AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.f16x2.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3498,6 +3598,8 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3535,6 +3637,8 @@ PTXGEN_DEVICE AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "set: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("set.bf16x2.bf16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3571,6 +3675,8 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3608,6 +3714,8 @@ PTXGEN_DEVICE uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.u32.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3644,6 +3752,8 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3681,6 +3791,8 @@ PTXGEN_DEVICE int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX650("set.ftz.s32.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");
@@ -3717,6 +3829,8 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...) {
     "set takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "set takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", true);
   uint32_t d;
 #if PTXGEN_CAN_SPLICE
@@ -3754,6 +3868,8 @@ PTXGEN_DEVICE AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "set takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "set: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "set: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("set.ftz.f16x2.f16x2", true);
   uint32_t d;
   PTXGEN_NEEDS_SPLICING("set");

@@ -1862,7 +1862,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, Hints...) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
+      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
   }
 }
 
@@ -2056,7 +2056,7 @@ PTXGEN_DEVICE bool setp(AType a, BType b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
+      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
   }
 }
 
@@ -2295,7 +2295,7 @@ PTXGEN_DEVICE bool setp(bool& q, AType a, BType b, bool c, Hints...) {
     return detail::to<bool>(p);
   } else {
     static_assert(detail::never<Lazy>,
-      "setp has no form with these modifiers and operand types (a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
+      "setp has no form with these modifiers and operand types (depending on the tags, a is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes; b is u16, u32, u64, s16, s32, s64, f32, f64 or any type of 2, 4 or 8 bytes); see `ptxgen show setp`");
   }
 }
 
@@ -2438,6 +2438,8 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", true);
   uint32_t p;
 #if PTXGEN_CAN_SPLICE
@@ -2480,6 +2482,8 @@ PTXGEN_DEVICE bool setp_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16", true);
   uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
@@ -2518,6 +2522,8 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "setp: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", true);
   uint32_t p;
 #if PTXGEN_CAN_SPLICE
@@ -2560,6 +2566,8 @@ PTXGEN_DEVICE bool setp_bf16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "setp: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16", true);
   uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
@@ -2598,6 +2606,8 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", true);
   uint32_t p;
 #if PTXGEN_CAN_SPLICE
@@ -2640,6 +2650,8 @@ PTXGEN_DEVICE bool setp_ftz_f16(AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "setp: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "setp: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16", true);
   uint32_t p;
   PTXGEN_NEEDS_SPLICING("setp");
@@ -2679,6 +2691,8 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", true);
   uint32_t p;
   uint32_t q_reg;
@@ -2726,6 +2740,8 @@ PTXGEN_DEVICE bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.f16x2", true);
   uint32_t p;
   uint32_t q_reg;
@@ -2769,6 +2785,8 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "setp: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", true);
   uint32_t p;
   uint32_t q_reg;
@@ -2816,6 +2834,8 @@ PTXGEN_DEVICE bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "setp: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("setp.bf16x2", true);
   uint32_t p;
   uint32_t q_reg;
@@ -2859,6 +2879,8 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...) {
     "setp takes cmp_eq, cmp_ne, cmp_lt, cmp_le, cmp_gt, cmp_ge, cmp_equ, cmp_neu, cmp_ltu, cmp_leu, cmp_gtu, cmp_geu, cmp_num or cmp_nan here");
   static_assert(CombinationHint == dot_combination::none, "setp takes no combination here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", true);
   uint32_t p;
   uint32_t q_reg;
@@ -2906,6 +2928,8 @@ PTXGEN_DEVICE bool setp_ftz_f16x2(bool& q, AType a, BType b, bool c, Hints...) {
   static_assert(detail::in<CombinationHint, dot_combination::and_, dot_combination::or_, dot_combination::xor_>,
     "setp takes combine_and, combine_or or combine_xor here");
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "setp: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "setp: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("setp.ftz.f16x2", true);
   uint32_t p;
   uint32_t q_reg;

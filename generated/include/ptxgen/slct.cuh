@@ -4,7 +4,7 @@
 #ifndef PTXGEN_SLCT_CUH
 #define PTXGEN_SLCT_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_SLCT_B16_S32 (PTXGEN_SM > 0)
 #define PTXGEN_HAS_SLCT_B16_F32 (PTXGEN_SM > 0)
@@ -32,6 +32,7 @@ namespace ptxgen {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b16_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "slct: a and b must be any type of 2 bytes");
+  static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint16_t d;
   asm("slct.b16.s32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -51,6 +52,7 @@ PTXGEN_DEVICE AType slct_b16_s32(AType a, BType b, int32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b16_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "slct: a and b must be any type of 2 bytes");
+  static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint16_t d;
   asm("slct.b16.f32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -70,6 +72,7 @@ PTXGEN_DEVICE AType slct_b16_f32(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b32_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "slct: a and b must be any type of 4 bytes");
+  static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint32_t d;
   asm("slct.b32.s32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -89,6 +92,7 @@ PTXGEN_DEVICE AType slct_b32_s32(AType a, BType b, int32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b32_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "slct: a and b must be any type of 4 bytes");
+  static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint32_t d;
   asm("slct.b32.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -108,6 +112,7 @@ PTXGEN_DEVICE AType slct_b32_f32(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b64_s32(AType a, BType b, int32_t c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
+  static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint64_t d;
   asm("slct.b64.s32 %0, %1, %2, %3;"
     : "=l"(d)
@@ -127,6 +132,7 @@ PTXGEN_DEVICE AType slct_b64_s32(AType a, BType b, int32_t c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_b64_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
+  static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint64_t d;
   asm("slct.b64.f32 %0, %1, %2, %3;"
     : "=l"(d)
@@ -146,6 +152,7 @@ PTXGEN_DEVICE AType slct_b64_f32(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_ftz_b16_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "slct: a and b must be any type of 2 bytes");
+  static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint16_t d;
   asm("slct.ftz.b16.f32 %0, %1, %2, %3;"
     : "=h"(d)
@@ -165,6 +172,7 @@ PTXGEN_DEVICE AType slct_ftz_b16_f32(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_ftz_b32_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "slct: a and b must be any type of 4 bytes");
+  static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint32_t d;
   asm("slct.ftz.b32.f32 %0, %1, %2, %3;"
     : "=r"(d)
@@ -184,6 +192,7 @@ PTXGEN_DEVICE AType slct_ftz_b32_f32(AType a, BType b, float c) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType slct_ftz_b64_f32(AType a, BType b, float c) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "slct: a and b must be any type of 8 bytes");
+  static_assert(detail::alike<AType, BType>, "slct: a and b must have the same type");
   uint64_t d;
   asm("slct.ftz.b64.f32 %0, %1, %2, %3;"
     : "=l"(d)

@@ -491,7 +491,7 @@ PTXGEN_DEVICE void st(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -1010,7 +1010,7 @@ PTXGEN_DEVICE void st(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements); see `ptxgen show st`");
   }
 }
 
@@ -1350,7 +1350,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show st`");
   }
 }
 
@@ -1524,7 +1524,7 @@ PTXGEN_DEVICE void st_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes; value is any type of 1, 2, 4 or 8 bytes; value has 2, 4 or 8 elements; the tags are no sem and no scope and no cop; or no sem and no scope and cop_cg, cop_cs, cop_wb or cop_wt and no L1 and no L2; or sem_relaxed or sem_release and scope_cta, scope_cluster, scope_gpu or scope_sys and no cop); see `ptxgen show st`");
   }
 }
 
@@ -1744,7 +1744,7 @@ PTXGEN_DEVICE void st_L1_evict_first(space_t<Space>, AddrPtr addr, detail::point
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -1811,7 +1811,7 @@ PTXGEN_DEVICE void st_L1_evict_first_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -1876,7 +1876,7 @@ PTXGEN_DEVICE void st_L1_evict_last(space_t<Space>, AddrPtr addr, detail::pointe
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -1943,7 +1943,7 @@ PTXGEN_DEVICE void st_L1_evict_last_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -2008,7 +2008,7 @@ PTXGEN_DEVICE void st_L1_no_allocate(space_t<Space>, AddrPtr addr, detail::point
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -2075,7 +2075,7 @@ PTXGEN_DEVICE void st_L1_no_allocate_L2_cache_hint(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8, 16 or 32 bytes); see `ptxgen show st`");
   }
 }
 
@@ -2167,7 +2167,7 @@ PTXGEN_DEVICE void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr a
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "st has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show st`");
+      "st has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4, 8 or 16 bytes); see `ptxgen show st`");
   }
 }
 

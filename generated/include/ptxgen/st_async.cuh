@@ -128,7 +128,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, detail::pointee<AddrPt
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (what addr points to is any type of 4, 8 or 16 bytes); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4, 8 or 16 bytes); see `ptxgen show st.async`");
   }
 }
 
@@ -212,7 +212,7 @@ PTXGEN_DEVICE void st_async(space_t<Space>, AddrPtr addr, const ValueType (&valu
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (what addr points to is any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 4 or 8 bytes; value is any type of 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show st.async`");
   }
 }
 
@@ -345,7 +345,7 @@ PTXGEN_DEVICE void st_async(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
   }
 }
 
@@ -449,7 +449,7 @@ PTXGEN_DEVICE void st_async_mmio(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "st.async has no form with these modifiers and operand types (what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
+      "st.async has no form with these modifiers and operand types (depending on the tags, what addr points to is any type of 1, 2, 4 or 8 bytes); see `ptxgen show st.async`");
   }
 }
 

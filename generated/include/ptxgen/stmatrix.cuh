@@ -104,7 +104,7 @@ PTXGEN_DEVICE void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[AC
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "stmatrix has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
+      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
   }
 }
 
@@ -192,7 +192,7 @@ PTXGEN_DEVICE void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "stmatrix has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
+      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
   }
 }
 
@@ -282,7 +282,7 @@ PTXGEN_DEVICE void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType 
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "stmatrix has no form with these modifiers and operand types (a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
+      "stmatrix has no form with these modifiers and operand types (depending on the tags, a has 1, 2 or 4 elements); see `ptxgen show stmatrix`");
   }
 }
 

@@ -601,6 +601,8 @@ PTXGEN_DEVICE float sub_rp_ftz_sat(float a, float b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16", true);
   uint16_t d;
   asm("sub.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -618,6 +620,8 @@ PTXGEN_DEVICE AType sub_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.f16x2", true);
   uint32_t d;
   asm("sub.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -635,6 +639,8 @@ PTXGEN_DEVICE AType sub_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "sub: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16", true);
   uint16_t d;
   asm("sub.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -652,6 +658,8 @@ PTXGEN_DEVICE AType sub_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "sub: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.bf16x2", true);
   uint32_t d;
   asm("sub.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -669,6 +677,8 @@ PTXGEN_DEVICE AType sub_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16", true);
   uint16_t d;
   asm("sub.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -686,6 +696,8 @@ PTXGEN_DEVICE AType sub_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.sat.f16x2", true);
   uint32_t d;
   asm("sub.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -703,6 +715,8 @@ PTXGEN_DEVICE AType sub_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16", true);
   uint16_t d;
   asm("sub.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -720,6 +734,8 @@ PTXGEN_DEVICE AType sub_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.f16x2", true);
   uint32_t d;
   asm("sub.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -737,6 +753,8 @@ PTXGEN_DEVICE AType sub_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16", true);
   uint16_t d;
   asm("sub.ftz.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -754,6 +772,8 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.ftz.sat.f16x2", true);
   uint32_t d;
   asm("sub.ftz.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -771,6 +791,8 @@ PTXGEN_DEVICE AType sub_ftz_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16", true);
   uint16_t d;
   asm("sub.rn.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -788,6 +810,8 @@ PTXGEN_DEVICE AType sub_rn_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.f16x2", true);
   uint32_t d;
   asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -805,6 +829,8 @@ PTXGEN_DEVICE AType sub_rn_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType, BType>,
+    "sub: a and b must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16", true);
   uint16_t d;
   asm("sub.rn.bf16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -822,6 +848,8 @@ PTXGEN_DEVICE AType sub_rn_bf16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType, BType>,
+    "sub: a and b must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("sub.rn.bf16x2", true);
   uint32_t d;
   asm("sub.rn.bf16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -839,6 +867,8 @@ PTXGEN_DEVICE AType sub_rn_bf16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16", true);
   uint16_t d;
   asm("sub.rn.sat.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -856,6 +886,8 @@ PTXGEN_DEVICE AType sub_rn_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.sat.f16x2", true);
   uint32_t d;
   asm("sub.rn.sat.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -873,6 +905,8 @@ PTXGEN_DEVICE AType sub_rn_sat_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16", true);
   uint16_t d;
   asm("sub.rn.ftz.f16 %0, %1, %2;" : "=h"(d) : "h"(detail::to<uint16_t>(a)), "h"(detail::to<uint16_t>(b)));
@@ -890,6 +924,8 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.f16x2", true);
   uint32_t d;
   asm("sub.rn.ftz.f16x2 %0, %1, %2;" : "=r"(d) : "r"(detail::to<uint32_t>(a)), "r"(detail::to<uint32_t>(b)));
@@ -907,6 +943,8 @@ PTXGEN_DEVICE AType sub_rn_ftz_f16x2(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
   static_assert(sizeof(AType) == 2 && sizeof(BType) == 2, "sub: a and b must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType, BType>,
+    "sub: a and b must be f16, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16", true);
   uint16_t d;
   asm("sub.rn.ftz.sat.f16 %0, %1, %2;"
@@ -926,6 +964,8 @@ PTXGEN_DEVICE AType sub_rn_ftz_sat_f16(AType a, BType b) {
 template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType sub_rn_ftz_sat_f16x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4 && sizeof(BType) == 4, "sub: a and b must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType, BType>,
+    "sub: a and b must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM53_PTX420("sub.rn.ftz.sat.f16x2", true);
   uint32_t d;
   asm("sub.rn.ftz.sat.f16x2 %0, %1, %2;"
@@ -946,6 +986,8 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__half2, Result>,
+    "sub: the result must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.ftz.f16x2.f32x2.f32x2", true);
   uint32_t d;
   asm("sub.rz.ftz.f16x2.f32x2.f32x2 %0, %1, %2;"
@@ -966,6 +1008,8 @@ template <class Result = uint32_t, class AType, class BType, detail::lazy Lazy =
 PTXGEN_DEVICE Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 8 && sizeof(BType) == 8, "sub: a and b must be any type of 8 bytes");
   static_assert(sizeof(Result) == 4, "sub: the result must be 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, Result>,
+    "sub: the result must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.bf16x2.f32x2.f32x2", true);
   uint32_t d;
   asm("sub.rz.bf16x2.f32x2.f32x2 %0, %1, %2;"
@@ -1234,6 +1278,7 @@ PTXGEN_DEVICE AType sub_rp_ftz_f32x2(AType a, BType b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.f32.f16", true);
   float d;
   asm("sub.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1251,6 +1296,7 @@ PTXGEN_DEVICE float sub_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.f32.bf16", true);
   float d;
   asm("sub.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1268,6 +1314,7 @@ PTXGEN_DEVICE float sub_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.f16", true);
   float d;
   asm("sub.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1285,6 +1332,7 @@ PTXGEN_DEVICE float sub_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.sat.f32.bf16", true);
   float d;
   asm("sub.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1302,6 +1350,7 @@ PTXGEN_DEVICE float sub_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.f16", true);
   float d;
   asm("sub.rn.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1319,6 +1368,7 @@ PTXGEN_DEVICE float sub_rn_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.f32.bf16", true);
   float d;
   asm("sub.rn.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1336,6 +1386,7 @@ PTXGEN_DEVICE float sub_rn_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.f16", true);
   float d;
   asm("sub.rn.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1353,6 +1404,7 @@ PTXGEN_DEVICE float sub_rn_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rn.sat.f32.bf16", true);
   float d;
   asm("sub.rn.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1370,6 +1422,7 @@ PTXGEN_DEVICE float sub_rn_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.f16", true);
   float d;
   asm("sub.rz.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1387,6 +1440,7 @@ PTXGEN_DEVICE float sub_rz_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.f32.bf16", true);
   float d;
   asm("sub.rz.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1404,6 +1458,7 @@ PTXGEN_DEVICE float sub_rz_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.f16", true);
   float d;
   asm("sub.rz.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1421,6 +1476,7 @@ PTXGEN_DEVICE float sub_rz_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rz.sat.f32.bf16", true);
   float d;
   asm("sub.rz.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1438,6 +1494,7 @@ PTXGEN_DEVICE float sub_rz_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.f16", true);
   float d;
   asm("sub.rm.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1455,6 +1512,7 @@ PTXGEN_DEVICE float sub_rm_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.f32.bf16", true);
   float d;
   asm("sub.rm.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1472,6 +1530,7 @@ PTXGEN_DEVICE float sub_rm_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.f16", true);
   float d;
   asm("sub.rm.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1489,6 +1548,7 @@ PTXGEN_DEVICE float sub_rm_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rm.sat.f32.bf16", true);
   float d;
   asm("sub.rm.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1506,6 +1566,7 @@ PTXGEN_DEVICE float sub_rm_sat_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.f16", true);
   float d;
   asm("sub.rp.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1523,6 +1584,7 @@ PTXGEN_DEVICE float sub_rp_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.f32.bf16", true);
   float d;
   asm("sub.rp.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1540,6 +1602,7 @@ PTXGEN_DEVICE float sub_rp_f32_bf16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "sub: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.f16", true);
   float d;
   asm("sub.rp.sat.f32.f16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1557,6 +1620,7 @@ PTXGEN_DEVICE float sub_rp_sat_f32_f16(AType a, float b) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE float sub_rp_sat_f32_bf16(AType a, float b) {
   static_assert(sizeof(AType) == 2, "sub: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>, "sub: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM100_PTX860("sub.rp.sat.f32.bf16", true);
   float d;
   asm("sub.rp.sat.f32.bf16 %0, %1, %2;" : "=f"(d) : "h"(detail::to<uint16_t>(a)), "f"(b));
@@ -1610,6 +1674,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("sub.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1630,6 +1695,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.f32x2.bf16x2.f32x2", true);
   uint64_t d;
   asm("sub.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1650,6 +1717,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("sub.rn.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1670,6 +1738,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rn.f32x2.bf16x2.f32x2", true);
   uint64_t d;
   asm("sub.rn.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1690,6 +1760,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("sub.rz.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1710,6 +1781,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rz.f32x2.bf16x2.f32x2", true);
   uint64_t d;
   asm("sub.rz.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1730,6 +1803,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("sub.rm.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1750,6 +1824,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rm.f32x2.bf16x2.f32x2", true);
   uint64_t d;
   asm("sub.rm.f32x2.bf16x2.f32x2 %0, %1, %2;"
@@ -1770,6 +1846,7 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "sub: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.f16x2.f32x2", true);
   uint64_t d;
   asm("sub.rp.f32x2.f16x2.f32x2 %0, %1, %2;"
@@ -1790,6 +1867,8 @@ template <class AType, class BType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b) {
   static_assert(sizeof(AType) == 4, "sub: a must be any type of 4 bytes");
   static_assert(sizeof(BType) == 8, "sub: b must be any type of 8 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "sub: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM107F_PTX940("sub.rp.f32x2.bf16x2.f32x2", true);
   uint64_t d;
   asm("sub.rp.f32x2.bf16x2.f32x2 %0, %1, %2;"

@@ -103,7 +103,7 @@ PTXGEN_DEVICE void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
 
@@ -237,7 +237,7 @@ PTXGEN_DEVICE void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
 
@@ -321,7 +321,7 @@ PTXGEN_DEVICE void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
 
@@ -455,7 +455,7 @@ PTXGEN_DEVICE void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
 
@@ -543,7 +543,7 @@ PTXGEN_DEVICE void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
 
@@ -684,7 +684,7 @@ PTXGEN_DEVICE void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
 
@@ -768,7 +768,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
 
@@ -902,7 +902,7 @@ PTXGEN_DEVICE void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
 
@@ -990,7 +990,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes); see `ptxgen show suld`");
   }
 }
 
@@ -1131,7 +1131,7 @@ PTXGEN_DEVICE void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "suld has no form with these modifiers and operand types (d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
+      "suld has no form with these modifiers and operand types (depending on the tags, d is any type of 1, 2, 4 or 8 bytes; d has 2 or 4 elements); see `ptxgen show suld`");
   }
 }
 

@@ -115,7 +115,7 @@ PTXGEN_DEVICE void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
   }
 }
 
@@ -205,7 +205,7 @@ PTXGEN_DEVICE void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
   }
 }
 
@@ -295,7 +295,7 @@ PTXGEN_DEVICE void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is u32, s32, u64, s64 or any type of 4 bytes); see `ptxgen show sured`");
   }
 }
 
@@ -348,7 +348,7 @@ PTXGEN_DEVICE void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see `ptxgen show sured`");
   }
 }
 
@@ -401,7 +401,7 @@ PTXGEN_DEVICE void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see `ptxgen show sured`");
   }
 }
 
@@ -454,7 +454,7 @@ PTXGEN_DEVICE void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sured has no form with these modifiers and operand types (value is any type of 4 or 8 bytes); see `ptxgen show sured`");
+      "sured has no form with these modifiers and operand types (depending on the tags, value is any type of 4 or 8 bytes); see `ptxgen show sured`");
   }
 }
 

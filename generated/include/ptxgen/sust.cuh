@@ -106,7 +106,7 @@ PTXGEN_DEVICE void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], Value
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
 
@@ -242,7 +242,7 @@ PTXGEN_DEVICE void sust_b_1d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -324,7 +324,7 @@ PTXGEN_DEVICE void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], Value
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
 
@@ -460,7 +460,7 @@ PTXGEN_DEVICE void sust_b_2d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -542,7 +542,7 @@ PTXGEN_DEVICE void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], Value
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
 
@@ -681,7 +681,7 @@ PTXGEN_DEVICE void sust_b_3d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -763,7 +763,7 @@ PTXGEN_DEVICE void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], Valu
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
 
@@ -899,7 +899,7 @@ PTXGEN_DEVICE void sust_b_a1d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -981,7 +981,7 @@ PTXGEN_DEVICE void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], Valu
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes); see `ptxgen show sust`");
   }
 }
 
@@ -1120,7 +1120,7 @@ PTXGEN_DEVICE void sust_b_a2d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value is any type of 1, 2, 4 or 8 bytes; value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -1203,7 +1203,7 @@ PTXGEN_DEVICE void sust_p_1d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -1288,7 +1288,7 @@ PTXGEN_DEVICE void sust_p_2d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 
@@ -1373,7 +1373,7 @@ PTXGEN_DEVICE void sust_p_3d(
 #endif
   } else {
     static_assert(detail::never<Lazy>,
-      "sust has no form with these modifiers and operand types (value has 2 or 4 elements); see `ptxgen show sust`");
+      "sust has no form with these modifiers and operand types (depending on the tags, value has 2 or 4 elements); see `ptxgen show sust`");
   }
 }
 

@@ -9,7 +9,7 @@
 #ifndef PTXGEN_TANH_CUH
 #define PTXGEN_TANH_CUH
 
-#include "detail/core.cuh"
+#include "detail/registers.cuh"
 
 #define PTXGEN_HAS_TANH_APPROX (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
 #define PTXGEN_HAS_TANH_APPROX_F16 (PTXGEN_SM >= 75 && PTXGEN_PTX >= 700)
@@ -60,6 +60,7 @@ PTXGEN_DEVICE float tanh_approx(float a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__half, AType>, "tanh: a must be f16, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16", true);
   uint16_t d;
   asm("tanh.approx.f16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -76,6 +77,7 @@ PTXGEN_DEVICE AType tanh_approx_f16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__half2, AType>, "tanh: a must be f16x2, not another floating format");
   PTXGEN_NEEDS_SM75_PTX700("tanh.approx.f16x2", true);
   uint32_t d;
   asm("tanh.approx.f16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));
@@ -92,6 +94,8 @@ PTXGEN_DEVICE AType tanh_approx_f16x2(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
   static_assert(sizeof(AType) == 2, "tanh: a must be any type of 2 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat16, AType>,
+    "tanh: a must be bf16, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16", true);
   uint16_t d;
   asm("tanh.approx.bf16 %0, %1;" : "=h"(d) : "h"(detail::to<uint16_t>(a)));
@@ -108,6 +112,8 @@ PTXGEN_DEVICE AType tanh_approx_bf16(AType a) {
 template <class AType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE AType tanh_approx_bf16x2(AType a) {
   static_assert(sizeof(AType) == 4, "tanh: a must be any type of 4 bytes");
+  static_assert(detail::can_hold<::__nv_bfloat162, AType>,
+    "tanh: a must be bf16x2, not another floating format");
   PTXGEN_NEEDS_SM90_PTX780("tanh.approx.bf16x2", true);
   uint32_t d;
   asm("tanh.approx.bf16x2 %0, %1;" : "=r"(d) : "r"(detail::to<uint32_t>(a)));

@@ -1131,7 +1131,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t
     return detail::to<DType>(reduced);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -1244,7 +1244,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -1357,7 +1357,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -1470,7 +1470,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], 
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -1815,7 +1815,7 @@ PTXGEN_DEVICE DType tcgen05_ld_red_16x32bx2(
     return detail::to<DType>(reduced);
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32; d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -1931,7 +1931,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_NaN(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2047,7 +2047,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2163,7 +2163,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_16x32bx2_abs_NaN(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, d has 2, 4, 8, 16, 32, 64 or 128 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2279,7 +2279,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2382,7 +2382,7 @@ PTXGEN_DEVICE void tcgen05_ld_spcompress_32x32b_abs(
         : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2500,7 +2500,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2618,7 +2618,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_NaN(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2736,7 +2736,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 
@@ -2854,7 +2854,7 @@ PTXGEN_DEVICE float tcgen05_ld_red_spcompress_32x32b_abs_NaN(
     return reduced;
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.ld has no form with these modifiers and operand types (indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
+      "tcgen05.ld has no form with these modifiers and operand types (depending on the tags, indices has 1, 2 or 4 elements; kept has 2, 4, 8, 16, 32 or 64 elements); see `ptxgen show tcgen05.ld`");
   }
 }
 

@@ -323,7 +323,7 @@ PTXGEN_DEVICE void tcgen05_mma(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -388,7 +388,7 @@ PTXGEN_DEVICE void tcgen05_mma(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -572,7 +572,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -637,7 +637,7 @@ PTXGEN_DEVICE void tcgen05_mma_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -827,7 +827,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -894,7 +894,7 @@ PTXGEN_DEVICE void tcgen05_mma_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -1108,7 +1108,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
 
@@ -1224,7 +1224,7 @@ PTXGEN_DEVICE void tcgen05_mma_decompress_lut_b_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
+      "tcgen05.mma has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma`");
   }
 }
 

@@ -302,7 +302,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
   }
 }
 
@@ -370,7 +370,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
   }
 }
 
@@ -559,7 +559,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
   }
 }
 
@@ -627,7 +627,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
   }
 }
 
@@ -822,7 +822,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements; the tags are kind_f16, kind_f8f6f4, kind_tf32 or kind_ti16; or kind_i8 and no collector_b); see `ptxgen show tcgen05.mma.sp`");
   }
 }
 
@@ -892,7 +892,7 @@ PTXGEN_DEVICE void tcgen05_mma_sp_ashift_tmem_a(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "tcgen05.mma.sp has no form with these modifiers and operand types (disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
+      "tcgen05.mma.sp has no form with these modifiers and operand types (depending on the tags, disabled_lanes has 4 or 8 elements); see `ptxgen show tcgen05.mma.sp`");
   }
 }
 

@@ -87,7 +87,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -147,7 +147,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -208,7 +208,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -273,7 +273,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -354,7 +354,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -437,7 +437,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -520,7 +520,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -607,7 +607,7 @@ PTXGEN_DEVICE void tld4_2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -666,7 +666,7 @@ PTXGEN_DEVICE void tld4_cube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -729,7 +729,7 @@ PTXGEN_DEVICE void tld4_cube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -810,7 +810,7 @@ PTXGEN_DEVICE void tld4_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -896,7 +896,7 @@ PTXGEN_DEVICE void tld4_cube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -956,7 +956,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1018,7 +1018,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1083,7 +1083,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1149,7 +1149,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1232,7 +1232,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1316,7 +1316,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1403,7 +1403,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1491,7 +1491,7 @@ PTXGEN_DEVICE void tld4_a2d(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1551,7 +1551,7 @@ PTXGEN_DEVICE void tld4_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1616,7 +1616,7 @@ PTXGEN_DEVICE void tld4_acube(
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1699,7 +1699,7 @@ PTXGEN_DEVICE void tld4_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 
@@ -1786,7 +1786,7 @@ PTXGEN_DEVICE void tld4_acube(
     detail::assign(resident, resident_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "tld4 has no form with these modifiers and operand types (d is u32, s32 or f32); see `ptxgen show tld4`");
+      "tld4 has no form with these modifiers and operand types (depending on the tags, d is u32, s32 or f32); see `ptxgen show tld4`");
   }
 }
 

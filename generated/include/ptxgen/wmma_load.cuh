@@ -357,7 +357,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -422,7 +422,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -667,7 +667,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -732,7 +732,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -983,7 +983,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -1048,7 +1048,7 @@ PTXGEN_DEVICE void wmma_load_a_row_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -1703,7 +1703,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -1768,7 +1768,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -2013,7 +2013,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -2078,7 +2078,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m8n32k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -2329,7 +2329,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -2394,7 +2394,7 @@ PTXGEN_DEVICE void wmma_load_a_col_m32n8k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -2797,7 +2797,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -2862,7 +2862,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3113,7 +3113,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3178,7 +3178,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3423,7 +3423,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3488,7 +3488,7 @@ PTXGEN_DEVICE void wmma_load_b_row_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3891,7 +3891,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -3956,7 +3956,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m16n16k16(space_t<Space>, DType (&d)[2], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -4207,7 +4207,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -4272,7 +4272,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m8n32k16(space_t<Space>, DType (&d)[4], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -4517,7 +4517,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -4582,7 +4582,7 @@ PTXGEN_DEVICE void wmma_load_b_col_m32n8k16(space_t<Space>, DType (&d)[1], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (what addr points to is s8 or u8); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, what addr points to is s8 or u8); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5151,7 +5151,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5224,7 +5224,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5383,7 +5383,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5456,7 +5456,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5615,7 +5615,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5688,7 +5688,7 @@ PTXGEN_DEVICE void wmma_load_c_row_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5847,7 +5847,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -5920,7 +5920,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m16n16k16(space_t<Space>, DType (&d)[8], Addr
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6079,7 +6079,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6152,7 +6152,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m8n32k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6311,7 +6311,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 
@@ -6384,7 +6384,7 @@ PTXGEN_DEVICE void wmma_load_c_col_m32n8k16(space_t<Space>, DType (&d)[8], AddrP
     detail::assign(d, d_reg);
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.load has no form with these modifiers and operand types (d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
+      "wmma.load has no form with these modifiers and operand types (depending on the tags, d is f32 or s32; what addr points to is f32 or s32); see `ptxgen show wmma.load`");
   }
 }
 

@@ -223,7 +223,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr, cons
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -298,7 +298,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m16n16k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -461,7 +461,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -536,7 +536,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m8n32k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -699,7 +699,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -774,7 +774,7 @@ PTXGEN_DEVICE void wmma_store_d_row_m32n8k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -937,7 +937,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(space_t<Space>, AddrPtr addr, cons
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -1012,7 +1012,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m16n16k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -1175,7 +1175,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -1250,7 +1250,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m8n32k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -1413,7 +1413,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(space_t<Space>, AddrPtr addr, const
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
@@ -1488,7 +1488,7 @@ PTXGEN_DEVICE void wmma_store_d_col_m32n8k16(
       : "memory");
   } else {
     static_assert(detail::never<Lazy>,
-      "wmma.store has no form with these modifiers and operand types (what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
+      "wmma.store has no form with these modifiers and operand types (depending on the tags, what addr points to is f32 or s32; values is f32 or s32); see `ptxgen show wmma.store`");
   }
 }
 
