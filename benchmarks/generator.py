@@ -4,8 +4,8 @@ python -m benchmarks.generator [--growth] [--verify]
 """
 
 import argparse
+import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +14,8 @@ import time
 from pathlib import Path
 
 from ptxgen import bundled
+from ptxgen.spec import document
+from ptxgen.spec.catalog import Catalog
 
 
 def run(*arguments, rounds=1):
@@ -36,15 +38,15 @@ def show(label, result):
 def multiplied(folder, copies):
     """The bundled specs, as often as asked, each copy under instruction and function names of its own."""
     folder.mkdir()
-    for path in bundled.SPECS.rglob("*.yaml"):
-        if not re.search("^instruction:", text := path.read_text(), re.MULTILINE):
-            continue
+    catalog = Catalog()
+    for stem in catalog.stems:
         for n in range(copies):
-            renamed = re.sub(r"^(instruction: \S+)", rf"\1.copy{n}", text, flags=re.MULTILINE)
-            renamed = re.sub(
-                r"""^((?: *call:)? *(?:- )?["']?[\w<>:.]+)\(""", rf"\1_copy{n}(", renamed, flags=re.MULTILINE
-            )
-            (folder / f"{path.stem}_copy{n}.yaml").write_text(renamed)
+            spec = document.read(catalog.path(stem)).data
+            spec["instruction"] += f".copy{n}"
+            for level in (level for level in (spec, *spec["variants"]) if "call" in level):
+                calls = level["call"] if isinstance(level["call"], list) else [level["call"]]
+                level["call"] = [call.replace("(", f"_copy{n}(") for call in calls]
+            (folder / f"{stem}_copy{n}.yaml").write_text(json.dumps(spec, indent=1, ensure_ascii=False), "utf-8")
     return folder
 
 
