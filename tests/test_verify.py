@@ -7,8 +7,11 @@ import pytest
 
 from ptxgen import bundled
 from ptxgen.cxx import calls
+from ptxgen.spec.gates import Version
 from ptxgen.toolchain import locate
+from ptxgen.toolchain.ptxas import Outcome
 from ptxgen.verify import readback
+from ptxgen.verify.probes import Oracle
 from ptxgen.verify.run import verify
 from tests import commands, specs, toolchains
 
@@ -137,3 +140,14 @@ def test_a_run_that_can_check_nothing_is_refused(monkeypatch, arguments, message
     monkeypatch.setattr(locate, "nvrtc", lambda: None)
     result = commands.ptxgen("verify", "bfe", "--ptxas", ptxas, *arguments)
     assert result.exit_code == 2 and message in result.stderr
+
+
+def test_a_syntax_error_is_not_blamed_on_an_innocent_line(project):
+    class Misreporting:
+        """Names the first line of a module whose fault is on another."""
+
+        def assemble(self, ptx, target):
+            return Outcome({5: "Parsing error near ',': syntax error"} if "broken" in ptx else {}, "")
+
+    oracle = Oracle(Misreporting(), "sm_80", Version(7, 0), project.templates)
+    assert list(oracle.refusals(["a;", "b;", "broken;", "c;"], expected=True)) == [2]

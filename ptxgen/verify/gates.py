@@ -23,9 +23,12 @@ MAX_DIAGNOSED = 8  # failures whose real gate is measured, which takes a run for
 # Each check is named after the exception that would waive its failure.
 _FAILURES = {
     "refuses": ("refused", "the spec allows this on {target} with PTX {version}"),
-    "allows-older-ptx": ("gate too high", "this assembles on {target} with PTX {version}, before the spec's version"),
-    "allows-other-target": ("gate too narrow", "this assembles on {target}, which the spec leaves out"),
-    "allows-excluded": ("missing form", "the rule '{rule}' excludes this, and it assembles on {target}"),
+    "allows-older-ptx": (
+        "gate too high",
+        "{tool} takes this on {target} with PTX {version}, before the spec's version",
+    ),
+    "allows-other-target": ("gate too narrow", "{tool} takes this on {target}, which the spec leaves out"),
+    "allows-excluded": ("missing form", "the rule '{rule}' excludes this, and {tool} takes it on {target}"),
 }
 
 
@@ -165,7 +168,9 @@ class GateCheck:
                     kind,
                     where,
                     each.form.id if not each.rule else each.form.ptx,
-                    message.format(target=batch.oracle.target, version=batch.oracle.version, rule=each.rule),
+                    message.format(
+                        tool=ptxas, target=batch.oracle.target, version=batch.oracle.version, rule=each.rule
+                    ),
                     str(ptxas),
                     words,
                     "" if each.rule else self.targets.describe(each.form.gate),

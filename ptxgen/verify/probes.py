@@ -82,7 +82,12 @@ class Oracle:
                 break
             first, step = _HEADER_LINES + 2, 3 if apart else 1
             at = dict(zip(itertools.count(first, step), left, strict=False))
-            if found := {at[line]: message for line, message in outcome.by_line.items() if line in at}:
+            found = {at[line]: message for line, message in outcome.by_line.items() if line in at}
+            # ptxas can blame a syntax error on an innocent line, so that counts only if the line fails alone.
+            for n in [n for n, message in found.items() if message.startswith("Parsing error") and len(left) > 1]:
+                del found[n]
+                found |= self._until_clean({n: lines[n]}, apart, enough)
+            if found:
                 refused |= found
             elif frame := [message for line, message in outcome.by_line.items() if line <= _HEADER_LINES]:
                 raise InputError.of(f"{self.ptxas} and the targets table disagree on {self.target}: {frame[0]}")
