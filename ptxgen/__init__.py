@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from ptxgen import bundled
 
 if TYPE_CHECKING:
+    from ptxgen.diff.changes import Change
+    from ptxgen.diff.compare import Diff
     from ptxgen.emit.tree import Changes
     from ptxgen.errors import InputError
+    from ptxgen.find import Answer, Match
     from ptxgen.project import FormInfo, Project
-    from ptxgen.review.changes import Change
-    from ptxgen.review.diff import Diff
-    from ptxgen.review.find import Answer, Match
     from ptxgen.settings import Settings
     from ptxgen.verify.report import Report
 
@@ -33,13 +33,13 @@ __all__ = [
 
 # Each class is imported on first use, so a build script that only wants `get_include` pays for none of them.
 _MODULES = {
-    "Answer": "review.find",
-    "Change": "review.changes",
+    "Answer": "find",
+    "Change": "diff.changes",
     "Changes": "emit.tree",
-    "Diff": "review.diff",
+    "Diff": "diff.compare",
     "FormInfo": "project",
     "InputError": "errors",
-    "Match": "review.find",
+    "Match": "find",
     "Project": "project",
     "Report": "verify.report",
     "Settings": "settings",

@@ -22,10 +22,10 @@ from ptxgen.spec.model import Instruction
 
 # Methods import what they alone need, Jinja above all, since starting up is most of the time that a query takes.
 if TYPE_CHECKING:
+    from ptxgen.diff.compare import Diff
     from ptxgen.emit.environment import Templates
     from ptxgen.emit.files import Renderer
-    from ptxgen.review.diff import Diff
-    from ptxgen.review.find import Answer, Finder
+    from ptxgen.find import Answer, Finder
     from ptxgen.verify.report import Report
 
 
@@ -137,7 +137,7 @@ class Project:
 
     @cached_property
     def _finder(self) -> Finder:
-        from ptxgen.review.find import Finder
+        from ptxgen.find import Finder
 
         return Finder(self.catalog, self.style)
 
@@ -147,7 +147,7 @@ class Project:
 
     def diff(self, old: str | Path, new: str | Path | None = None) -> Diff:
         """What changed for callers. Each side is a specs folder or a git revision; `new` is by default the present."""
-        from ptxgen.review.diff import diff
+        from ptxgen.diff.compare import diff
 
         return diff(old, new, self.settings)
 

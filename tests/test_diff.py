@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ptxgen import Change, Diff, Project, bundled
-from ptxgen.review import facts, report
+from ptxgen.diff import facts, report
 from tests.commands import commit_all, edit, git, ptxgen
 
 SPEC = """\

@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ptxgen import InputError, Project, Settings
-from ptxgen.review import facts, ptx_text
-from ptxgen.review.spellings import Spellings
+from ptxgen.diff import facts
+from ptxgen.match import ptx_text
+from ptxgen.match.spellings import Spellings
 from ptxgen.spec.model import Form
 from tests import toolchains
 from tests.commands import ptxgen

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from ptxgen.cli.common import FINDING, specs_option
-from ptxgen.review.diff import diff
-from ptxgen.review.report import FORMATS
+from ptxgen.diff.compare import diff
+from ptxgen.diff.report import FORMATS
 from ptxgen.settings import Settings
 
 

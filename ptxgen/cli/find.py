@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from ptxgen.cli.common import FINDING, project, specs_option
-from ptxgen.review.find import Answer, Match
-from ptxgen.review.ptx_text import MAX_CHARACTERS
+from ptxgen.find import Answer, Match
+from ptxgen.match.ptx_text import MAX_CHARACTERS
 
 
 @click.command("find")

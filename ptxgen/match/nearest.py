@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ptxgen.cxx.tags import listing
-from ptxgen.review.search import Shape, Spelled
-from ptxgen.review.spellings import Spellings, Words
+from ptxgen.match.search import Shape, Spelled
+from ptxgen.match.spellings import Spellings, Words
 
 MAX_SHOWN = 5
 _MAX_COMPARED = 400

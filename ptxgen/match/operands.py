@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ptxgen.review import ptx_text
-from ptxgen.review.search import Spelled
+from ptxgen.match import ptx_text
+from ptxgen.match.search import Spelled
 from ptxgen.spec.model import Ref
 from ptxgen.spec.operands import Operand
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ptxgen import bundled
-from ptxgen.review.spellings import Words
+from ptxgen.match.spellings import Words
 from ptxgen.spec import syntax
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.conditions import Row

@@ -9,9 +9,9 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 
-from ptxgen.review import facts
-from ptxgen.review.facts import Facts, Signature
-from ptxgen.review.spellings import Spellings
+from ptxgen.diff import facts
+from ptxgen.diff.facts import Facts, Signature
+from ptxgen.match.spellings import Spellings
 from ptxgen.spec.conditions import Row
 from ptxgen.spec.gates import Gate, Targets
 from ptxgen.spec.model import Form, Instruction, Variant

@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from ptxgen import bundled
 from ptxgen.cxx import calls, lowering, names
 from ptxgen.errors import unknown
-from ptxgen.review import nearest, operands, ptx_text
-from ptxgen.review.ptx_text import Statement
-from ptxgen.review.search import Index, Shape, Spelled
-from ptxgen.review.spellings import Spellings, Words
+from ptxgen.match import nearest, operands, ptx_text
+from ptxgen.match.ptx_text import Statement
+from ptxgen.match.search import Index, Shape, Spelled
+from ptxgen.match.spellings import Spellings, Words
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.model import Form
 from ptxgen.spec.operands import Operand

@@ -7,8 +7,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from ptxgen.review.changes import Change
-from ptxgen.review.diff import Diff
+from ptxgen.diff.changes import Change
+from ptxgen.diff.compare import Diff
 
 # GitHub takes 65,536 characters in a comment; the rest is room for what a workflow adds.
 MAX_MARKDOWN = 60_000

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ptxgen.cxx.leaves import Leaf, kind, leaves
 from ptxgen.errors import Invalid, located
-from ptxgen.review import operands
+from ptxgen.match import operands
 from ptxgen.spec import syntax
 from ptxgen.spec.model import Form, Instruction, Part, Ref, Variant
 from ptxgen.spec.operands import Operand

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ptxgen.cxx.tags import listing
+from ptxgen.diff import sources
+from ptxgen.diff.changes import KINDS, Change, Comparison
 from ptxgen.emit import portable
-from ptxgen.review import sources
-from ptxgen.review.changes import KINDS, Change, Comparison
-from ptxgen.review.spellings import Spellings
+from ptxgen.match.spellings import Spellings
 from ptxgen.settings import Settings
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.model import Instruction

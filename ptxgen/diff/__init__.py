@@ -1,0 +1,1 @@
+"""What a change to specs, templates or settings means for callers."""

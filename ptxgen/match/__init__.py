@@ -1,0 +1,1 @@
+"""From PTX text to the forms that it spells."""
