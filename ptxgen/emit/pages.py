@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ptxgen.cxx.lowering import Lowered
 from ptxgen.emit import coverage
 from ptxgen.emit.tree import File
 from ptxgen.emit.views import view
 from ptxgen.spec.model import Instruction
-
-if TYPE_CHECKING:
-    from ptxgen.emit.files import Renderer
+from ptxgen.spec.tables import Tables
 
 
-def overview(renderer: Renderer, instructions: Sequence[Instruction]) -> Iterator[File]:
+class PageRenderer(Protocol):
+    """Turns a template into a file under `docs/`."""
+
+    tables: Tables
+
+    def page(self, template: str, name: str, source: str = "", **context: object) -> File: ...
+
+
+def overview(renderer: PageRenderer, instructions: Sequence[Instruction]) -> Iterator[File]:
     sections, table = coverage.sections(instructions), coverage.coverage(instructions, renderer.tables.targets)
     yield renderer.page("rst/index.rst.j2", "index.rst", sections=sections)
     yield renderer.page("rst/targets.rst.j2", "index/by-target.rst", sections=sections, coverage=table)
@@ -24,7 +30,7 @@ def overview(renderer: Renderer, instructions: Sequence[Instruction]) -> Iterato
             yield renderer.page("rst/section.rst.j2", f"index/{section.name}.rst", section=section)
 
 
-def of_instruction(renderer: Renderer, lowered: Lowered) -> Iterator[File]:
+def of_instruction(renderer: PageRenderer, lowered: Lowered) -> Iterator[File]:
     instruction, whole = lowered.instruction, view(lowered)
     stem, source = instruction.stem, instruction.source
     yield renderer.page("rst/page.rst.j2", f"{stem}.rst", source, instruction=instruction, lowered=lowered, view=whole)

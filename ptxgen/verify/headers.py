@@ -10,13 +10,13 @@ from pathlib import Path
 
 from ptxgen.cxx import availability, calls
 from ptxgen.cxx.lowering import Lowered, Site
-from ptxgen.project import Project
 from ptxgen.spec.gates import Gate, Version
 from ptxgen.spec.model import Form
 from ptxgen.toolchain.compilers import Clang, Compiler, Nvrtc
 from ptxgen.toolchain.ptxas import Ptxas
 from ptxgen.verify import readback
 from ptxgen.verify.report import Failure, Progress, Report, chunks, in_parallel
+from ptxgen.verify.subject import Subject
 
 BATCH = 200
 MAX_FAILURES_PER_BATCH = 3
@@ -40,7 +40,7 @@ def sites(lowered: Lowered, thorough: bool = False, splicing: bool = True, sampl
 class Build:
     """A compiler with its options, and the ptxas builds that may assemble its output."""
 
-    project: Project
+    project: Subject
     compiler: Compiler
     assemblers: Sequence[Ptxas]
     include: Path

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from ptxgen.emit import tree
 from ptxgen.errors import InputError
-from ptxgen.project import Project
 from ptxgen.spec.catalog import forms_by_id
 from ptxgen.toolchain import locate, process
 from ptxgen.toolchain.compilers import Nvrtc
@@ -17,10 +16,11 @@ from ptxgen.toolchain.ptxas import Ptxas
 from ptxgen.verify import headers
 from ptxgen.verify.gates import GateCheck
 from ptxgen.verify.report import Progress, Report
+from ptxgen.verify.subject import Subject
 
 
 def verify(
-    project: Project,
+    project: Subject,
     names: Iterable[str] = (),
     ptxas: Sequence[Path] = (),
     nvrtc: Sequence[Path] = (),
