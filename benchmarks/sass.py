@@ -1,4 +1,6 @@
-"""The SASS of a wrapper call beside that of the asm by hand, for a form of every instruction.
+"""The SASS of a wrapper call beside that of a bare asm statement, for a form of every instruction.
+
+Both come from the same spec, so this measures what a wrapper adds, and not whether the spec is right.
 
 python -m benchmarks.sass [INSTR]...
 """
@@ -57,7 +59,7 @@ def by_wrapper(kernel):
     return f"v_{result.name} = ptxgen::bit_cast<decltype(v_{result.name})>({call});" if result else f"{call};"
 
 
-def by_hand(kernel):
+def by_bare_asm(kernel):
     """One asm statement, bound straight to the kernel's variables."""
     form = kernel.site.form
     lines, bound, names = form.lines(), {"out": [], "in": []}, {}
@@ -143,7 +145,7 @@ def compare(project, names, nvrtc, ptxas, cuobjdump):
     for target, kernels in by_target.items():
         ours, theirs = (
             disassemble(build, [framed(each, write(each)) for each in kernels], target, cuobjdump)
-            for write in (by_wrapper, by_hand)
+            for write in (by_wrapper, by_bare_asm)
         )
         different += [
             (each.site.form.id, ours[each.name], theirs[each.name])
@@ -157,6 +159,6 @@ if __name__ == "__main__":
     tools = locate.nvrtc(), locate.program("ptxas"), locate.program("cuobjdump")
     compared, different = compare(ptxgen.Project(), sys.argv[1:], *tools)
     for identity, ours, theirs in different:
-        print(f"{identity}: {len(ours)} instructions, by hand {len(theirs)}")
+        print(f"{identity}: {len(ours)} instructions, as bare asm {len(theirs)}")
     print(f"{compared - len(different)} of {compared} instructions have identical SASS")
     sys.exit(bool(different))

@@ -101,6 +101,19 @@ def test_a_long_page_has_a_heading_for_each_group_and_names_its_small_headers(si
     assert (toolchains.INCLUDE / header).is_file()
 
 
+def test_signatures_declare_the_names_that_they_use():
+    """In C++ the reference capitalizes nothing but template parameters."""
+    checked = 0
+    for path in (GENERATED / "fragments").glob("*.inc"):
+        for block in re.findall(r"code-block:: cpp\n((?:\n|   .*\n)+)", path.read_text()):
+            for declaration in re.sub("//.*", "", block).split(";"):
+                head, rest = re.match(r"\s*(template <.*?>\n(?!    ))?(.*)", declaration, re.DOTALL).groups("")
+                used = set(re.findall(r"\b[A-Z]\w*", rest))
+                assert used <= set(re.findall(r"\w+", head)), (path.name, declaration)
+                checked += len(used)
+    assert checked > 1000
+
+
 def test_the_table_by_target(site):
     tree, cells = site[1].env.get_doctree("index/by-target"), {}
     for table in tree.findall(nodes.table):

@@ -1,12 +1,13 @@
-"""The page that says what ran on hardware."""
+"""The record of what ran on hardware, its summary, and what the reference pages make of it."""
 
 import json
-import re
 
 import pytest
 from click.testing import CliRunner
 
-from ptxgen import Project, Settings
+from ptxgen import InputError, Project, Settings
+from ptxgen.emit import hardware
+from tests import specs
 from tests.gpu import report
 
 
@@ -15,27 +16,93 @@ def record(instruction, *opcodes, passed=True):
     return found | {"device": "Made-up GPU", "toolkit": "12.0"}
 
 
-def test_each_instruction_gets_its_status_and_the_reason():
-    names = ("bfe", "brev", "clz", "popc", "vote", "tcgen05.dealloc", "multimem.st", "tensormap.cp_fenceproxy")
-    records = [
-        record("bfe", "bfe.u32", "bfe.s64", "popc.b32", "ld.param.u64"),
-        record("bfe", "bfe.u32"),
-        record("brev", "brev.b32", "brev.b64"),
-        record("clz", "clz.b32"),
-        record("clz", "clz.b64", passed=False),
-    ]
-    page = report.page(Project(Settings(only=names)), records)
-    rows = {name: cells for name, *cells in re.findall(r"reference/(\w+)`\n +- (.*)\n +- (.*)\n +- ?(.*)", page)}
-    assert rows["bfe"] == ["executed", "2 of 4", "no test: 2"]
-    assert rows["brev"] == ["executed", "2 of 2", ""]
-    assert rows["clz"] == ["**failed**", "1 of 2", "no test: 1"]
-    assert rows["popc"] == ["assembled only", "0 of 2", "no test: 2"]  # it ran, and nothing checked it
-    assert rows["vote"] == ["assembled only", "0 of 4", "older GPU: 4"]
-    assert rows["tcgen05_dealloc"][2].startswith("newer GPU")
-    assert rows["multimem_st"][2].startswith("several GPUs")
-    assert rows["tensormap_cp_fenceproxy"][2].startswith("newer toolkit")
+NAMES = ("bfe", "brev", "clz", "popc", "vote", "tcgen05.dealloc", "multimem.st", "tensormap.cp_fenceproxy")
+RESULTS = [
+    record("bfe", "bfe.u32", "bfe.s64", "popc.b32", "ld.param.u64"),
+    record("bfe", "bfe.u32"),
+    record("brev", "brev.b32", "brev.b64"),
+    record("clz", "clz.b32"),
+    record("clz", "clz.b64", passed=False),
+]
+
+
+@pytest.fixture(scope="module")
+def run():
+    return report.recorded(Project(Settings(only=NAMES)), RESULTS)
+
+
+def test_each_instruction_gets_its_status_and_the_reason(run):
+    rows = {name: (found.status, found.ran, found.opcodes, found.not_run) for name, found in run.instructions.items()}
+    assert rows["bfe"] == ("executed", 2, 4, {"no test": 2})
+    assert rows["brev"] == ("executed", 2, 2, {})
+    assert rows["clz"] == ("failed", 1, 2, {"no test": 1})
+    assert rows["popc"] == ("assembled only", 0, 2, {"no test": 2})  # it ran, and nothing checked it
+    assert rows["vote"] == ("assembled only", 0, 4, {"older GPU": 4})
+    assert list(rows["tcgen05.dealloc"][3]) == ["newer GPU"]
+    assert next(iter(rows["multimem.st"][3])) == "several GPUs"
+    assert list(rows["tensormap.cp_fenceproxy"][3]) == ["newer toolkit"]
+
+
+def test_the_summary(run):
+    page = report.page(run)
     assert "Made-up GPU, as ``sm_90a``. Toolkit: CUDA 12.0. 4 tests passed and 1 failed.\n2 of 8 instructions" in page
     assert "Of the 10 opcodes that one such GPU can run, 5 ran." in page
+    assert 'Need an older GPU,"4"' in page
+    failed, assembled = page.split("**Failed** (1):")[1].split("**Assembled only** (5):")
+    assert "reference/clz" in failed and "reference/popc" in assembled and "reference/bfe" not in page
+
+
+def test_the_command_writes_the_record_and_the_summary(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(report, "ROOT", tmp_path)
+    monkeypatch.setattr(report, "Project", lambda: Project(Settings(only=NAMES)))
+    for folder in ("specs", "docs"):
+        (tmp_path / folder).mkdir()
+    assert CliRunner().invoke(report.main, ["-"], input=json.dumps(RESULTS), catch_exceptions=False).exit_code == 0
+    assert hardware.Run.model_validate_json((tmp_path / "specs/gpu-run.json").read_text()) == run
+    assert "2 of 8 instructions" in (tmp_path / "docs/hardware.rst").read_text()
+
+
+def test_the_summary_and_the_readme_agree_with_the_record():
+    run = hardware.Run.model_validate_json((report.ROOT / report.RECORD).read_text())
+    assert (report.ROOT / report.SUMMARY).read_text() == report.page(run)
+    executed = sum(found.status == "executed" for found in run.instructions.values())
+    assert f"{executed} of the {len(run.instructions)} instructions" in (report.ROOT / "README.md").read_text()
+
+
+def pages(tmp_path, names, record=None):
+    """The reference pages of a project with specs of these names, and with this record beside them."""
+    body = """
+        effect: pure
+        operands: {d: out u32, a: u32}
+        variants:
+          - syntax: NAME.b32 d, a
+    """
+    project = specs.project(tmp_path, **{name: specs.spec(name, body.replace("NAME", name)) for name in names})
+    if record:
+        (project.settings.specs[0] / "gpu-run.json").write_text(record)
+    project.render()
+    return {name: " ".join((tmp_path / "out/docs" / f"{name}.rst").read_text().split()) for name in names}
+
+
+def test_a_page_has_the_evidence_for_its_instruction(run, tmp_path):
+    found = pages(tmp_path, ["bfe", "brev", "clz", "vote", "mine"], report.as_json(run))
+    assert "Executed: 2 of its 4 opcodes ran" in found["bfe"] and "No test has them: 2" in found["bfe"]
+    assert "Made-up GPU, as ``sm_90a``, with CUDA 12.0" in found["bfe"]
+    assert "2 of its 2 opcodes ran" in found["brev"] and "did not run" not in found["brev"]
+    assert "A test of this instruction failed" in found["clz"]
+    assert "Assembled only" in found["vote"] and "They need an older GPU: 4" in found["vote"]
+    assert "On hardware" not in found["mine"]
+
+
+def test_a_spec_of_your_own_does_not_inherit_the_bundled_evidence(tmp_path):
+    assert "On hardware" in (report.ROOT / "generated/docs/brev.rst").read_text()
+    assert "On hardware" not in pages(tmp_path, ["brev"])["brev"]
+
+
+@pytest.mark.parametrize(("content", "cause"), [("{", "Invalid JSON"), ("{}", "device: Field required")])
+def test_a_broken_record_is_bad_input(tmp_path, content, cause):
+    with pytest.raises(InputError, match=rf"gpu-run\.json.*not a record of a GPU run: {cause}"):
+        pages(tmp_path, ["brev"], content)
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ class Section:
     @property
     def title(self) -> str:
         words = self.name.replace("_", " ").strip() or "other"
-        is_mnemonic = any(each.name.startswith(f"{words}.") for each in self.instructions)
+        is_mnemonic = any(instruction.name.startswith(f"{words}.") for instruction in self.instructions)
         return words if is_mnemonic else words.capitalize()
 
 
@@ -32,23 +32,26 @@ class Coverage:
 
 def sections(instructions: Sequence[Instruction]) -> list[Section]:
     found: dict[str, list[Instruction]] = {}
-    for each in sorted(instructions, key=lambda each: each.name):
-        found.setdefault(re.sub(r"[^a-z0-9]", "_", each.section.lower()), []).append(each)
+    for instruction in sorted(instructions, key=lambda instruction: instruction.name):
+        found.setdefault(re.sub(r"[^a-z0-9]", "_", instruction.section.lower()), []).append(instruction)
     return [Section(name, found[name]) for name in sorted(found)]
 
 
 def coverage(instructions: Sequence[Instruction], targets: Targets) -> Coverage:
-    gates = {each: {g for v in each.variants for g in map(v.gate_of, v.gate_samples)} for each in instructions}
+    gates = {
+        instruction: {g for v in instruction.variants for g in map(v.gate_of, v.gate_samples)}
+        for instruction in instructions
+    }
     numbers = dict.fromkeys(t.number for t in targets.by_name.values() if not t.renamed or t.renamed < t.number)
-    marks = {number: [_mark(number, gates[each]) for each in instructions] for number in numbers}
+    marks = {number: [_mark(number, gates[instruction]) for instruction in instructions] for number in numbers}
     runs = [list(run) for _, run in itertools.groupby(numbers, marks.get)]
     return Coverage(
-        [f"{run[0]}" + f" to {run[-1]}" * (len(run) > 1) for run in runs],
-        {each: [marks[run[0]][n] for run in runs] for n, each in enumerate(instructions)},
+        [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs],
+        {instruction: [marks[run[0]][n] for run in runs] for n, instruction in enumerate(instructions)},
         [
-            (each, gap)
-            for each in instructions
-            for paragraph in re.split(r"\n\s*\n", each.description)
+            (instruction, gap)
+            for instruction in instructions
+            for paragraph in re.split(r"\n\s*\n", instruction.description)
             if (gap := _from_gap(paragraph))
         ],
     )
@@ -64,4 +67,4 @@ def _mark(number: int, gates: set[Gate]) -> str:
 
 def _from_gap(paragraph: str) -> str:
     sentences = re.split(r"(?<=\.) ", " ".join(paragraph.split()))
-    return " ".join(itertools.dropwhile(lambda each: not re.search(r"\b(has|have) no wrapper", each), sentences))
+    return " ".join(itertools.dropwhile(lambda text: not re.search(r"\b(has|have) no wrapper", text), sentences))

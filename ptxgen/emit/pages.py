@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from ptxgen.cxx.lowering import Lowered
-from ptxgen.emit import coverage
+from ptxgen.emit import coverage, hardware
 from ptxgen.emit.tree import File
 from ptxgen.emit.views import view
 from ptxgen.spec.model import Instruction
@@ -33,7 +33,13 @@ def overview(renderer: PageRenderer, instructions: Sequence[Instruction]) -> Ite
 def of_instruction(renderer: PageRenderer, lowered: Lowered) -> Iterator[File]:
     instruction, whole = lowered.instruction, view(lowered)
     stem, source = instruction.stem, instruction.source
-    yield renderer.page("rst/page.rst.j2", f"{stem}.rst", source, instruction=instruction, lowered=lowered, view=whole)
+    context = {
+        "instruction": instruction,
+        "lowered": lowered,
+        "view": whole,
+        "evidence": hardware.evidence(instruction),
+    }
+    yield renderer.page("rst/page.rst.j2", f"{stem}.rst", source, **context)
     yield renderer.page("rst/fragment.rst.j2", f"fragments/{stem}.inc", source, view=whole)
     for group in dict.fromkeys(variant.group for variant in instruction.variants if variant.group):
         yield renderer.page("rst/fragment.rst.j2", f"fragments/{stem}.{group}.inc", source, view=whole.of_group(group))

@@ -19,11 +19,24 @@ from ptxgen.spec.product import Slot
 from ptxgen.spec.synopsis import synopsis
 
 WIDTH = 88
-OPEN_LINES = 20  # of one variant's signatures; a page folds the rest away
+OPEN_LINES = 36  # of one variant's signatures; a page folds the rest away
 OPEN_LINES_OF_NAMES = 4
 VARIANTS_WITHOUT_HEADINGS = 3
 # Where a line of syntax may be broken: after a space, or before a modifier or an optional part.
 _BREAK = re.compile(r"(?<= )(?<!\{, )|(?=\{[.,])|(?<!\{)(?=\.)")
+
+
+# The names in signatures that need a word of explanation: a pattern that finds one, and what a page then says.
+_NOTATION = {
+    r"class \w+Ptr\b": "A type whose name ends in `Ptr` is a pointer, or a typed address such as `shared_address<T>`.",
+    r"\bpointee<": "`pointee<P>` is the type that `P` points to.",
+    r"\btarget<": "`target<P>` is what `P` points to, with its `const`.",
+    r"class \w+Type\b": "A type whose name ends in `Type` is the argument's; the operands' table says which fit.",
+    r"\b(?!n32_t)\w+_t<": "A parameter without a name takes one of the tags in the table of operands.",
+    r"\bn32_t<": "`n32_t<N>` is a compile-time integer: pass `n32_t<8>{}`, or give `8` as a template argument.",
+    r"\bHints\.\.\.": "`Hints` are any of the hints in the table of operands, in any order.",
+    r"class Result\b": "`Result` may be any type of the same size as its default.",
+}
 
 
 @dataclass(frozen=True)
@@ -71,6 +84,12 @@ class View:
         return dict(sorted(sections.items(), key=lambda section: section[0] != "General"))
 
     @cached_property
+    def notation(self) -> list[str]:
+        """Sentences that explain the names which these signatures use."""
+        shown = "\n".join(line for part in self.parts for line in (*part.signatures, *part.more))
+        return [sentence for pattern, sentence in _NOTATION.items() if re.search(pattern, shown)]
+
+    @cached_property
     def operands(self) -> list[tuple[str, str, str]]:
         """The name, type and meaning of each tag and operand."""
         variants = {part.variant for part in self.parts}
@@ -105,13 +124,13 @@ def view(lowered: Lowered) -> View:
         for variant in wrapper.variants:
             wrappers.setdefault(variant, []).append(wrapper)
     instruction = lowered.instruction
-    return View(lowered, [_part(each, wrappers[each], instruction.summary) for each in instruction.variants])
+    return View(lowered, [_part(variant, wrappers[variant], instruction.summary) for variant in instruction.variants])
 
 
 def _part(variant: Variant, wrappers: Sequence[Wrapper], summary: str) -> Part:
     wording, found = Wording(variant), synopsis(variant, variant.rows)
     rules, (needs, further) = wording.rules(), wording.needs()
-    syntax = [line for each in found.statements for line in _filled(_BREAK.split(each))]
+    syntax = [line for statement in found.statements for line in _filled(_BREAK.split(statement))]
     syntax += [line for name, values in found.legend for line in _wrapped(f"{name}: {' '.join(values)}", "  ", "    ")]
     return Part(
         variant,
@@ -134,7 +153,7 @@ def _signatures(wrappers: Sequence[Wrapper]) -> tuple[list[str], list[str]]:
         overloads.setdefault(wrapper.name, []).append(wrapper)
     alike: dict[str, list[str]] = {}
     for name, found in overloads.items():
-        shape = str([(each.signature.result, each.signature.declarations) for each in found])
+        shape = str([(wrapper.signature.result, wrapper.signature.declarations) for wrapper in found])
         alike.setdefault(re.sub(r"\b(u?int[0-9]+_t|float|double)\b", "", shape), []).append(name)
     spelled = [_prototype(wrapper) for first, *_ in alike.values() for wrapper in overloads[first]]
     names = [_wrapped(f"Like {first}: {' '.join(rest)}", "// ", "//   ") for first, *rest in alike.values() if rest]
@@ -145,16 +164,17 @@ def _signatures(wrappers: Sequence[Wrapper]) -> tuple[list[str], list[str]]:
 
 
 def _joined(blocks: Sequence[list[str]]) -> list[str]:
-    """With blank lines between them, unless most are one line."""
-    apart = [""] * (2 * sum(len(block) > 1 for block in blocks) > len(blocks))
+    """With blank lines between them, unless each is one line."""
+    apart = [""] if any(len(block) > 1 for block in blocks) else []
     return [line for block in blocks for line in [*apart, *block]][len(apart) :]
 
 
 def _prototype(wrapper: Wrapper) -> list[str]:
-    """Without the template parameters that the arguments always tell."""
+    """The declaration, without the unnamed template parameters that only steer overload resolution."""
     found = wrapper.signature
-    named = [each for each in found.template if re.match(r"int \w+Imm\b|class Result\b", each)]
-    result, *declarations = (re.sub(r"detail::|/\*|\*/", "", each) for each in (found.result, *found.declarations))
+    named = [parameter for parameter in found.template if re.match(r"[\w:.]+ \w+( =|$)", parameter)]
+    named = [parameter.replace("detail::", "") for parameter in named]
+    result, *declarations = (re.sub(r"detail::|/\*|\*/", "", code) for code in (found.result, *found.declarations))
     return [
         *(_call("template <", named, ">") if named else ()),
         *_call(f"{result} {wrapper.name}(", declarations, ");"),
@@ -180,20 +200,25 @@ def _wrapped(text: str, first: str, later: str) -> list[str]:
 
 
 def _describe(found: Sequence[Operand]) -> str:
+    """The type of one operand over all the forms that have it, such as "output: `f32`, array of 2 or 4"."""
     first = found[0]
-    types = listing(f"`{name}`" for name in dict.fromkeys(each.type.name for each in found if each.type))
+    types = listing(f"`{name}`" for name in dict.fromkeys(operand.type.name for operand in found if operand.type))
     if first.role == "tie":
         return "any registers"
     if first.role == "imm":
-        spans = dict.fromkeys(span for each in found for span in each.allowed)
-        said = (f"{s[0]}" + f" to {s[-1]}" * (len(s) > 1) + f" in steps of {s.step}" * (s.step > 1) for s in spans)
-        return f"immediate: {listing(said)}"
+        spans = dict.fromkeys(span for operand in found for span in operand.allowed)
+        return f"immediate: {listing(map(_span, spans))}"
     role = {"out": "output: ", "inout": "input and output: "}.get(first.role, "")
     if first.space:
-        return (
-            f"{role}{listing(dict.fromkeys(each.space for each in found if each.space))} address"
-            + f" of {types}" * bool(types)
-        )
-    counts = sorted({each.count for each in found if each.count})
+        spaces = listing(dict.fromkeys(operand.space for operand in found if operand.space))
+        return f"{role}{spaces} address of {types}" if types else f"{role}{spaces} address"
+    counts = sorted({operand.count for operand in found if operand.count})
+    if not counts:
+        return role + types
     lengths = f"{counts[0]} to {counts[-1]}" if len(counts) > 4 else listing(map(str, counts))
-    return role + types + f", array of {lengths}" * bool(counts)
+    return f"{role}{types}, array of {lengths}"
+
+
+def _span(values: range) -> str:
+    ends = f"{values[0]} to {values[-1]}" if len(values) > 1 else str(values[0])
+    return f"{ends} in steps of {values.step}" if values.step > 1 else ends

@@ -41,14 +41,15 @@ class Wording:
     def needs(self) -> tuple[str, list[str]]:
         """What some form needs at least, and what modifiers add to that."""
         variant, targets = self.variant, self.variant.tables.targets
-        distinct = variant.reads([term.name for each in variant.requirements for term in each.when.terms])
+        distinct = variant.reads([term.name for requirement in variant.requirements for term in requirement.when.terms])
         rows = dict(zip(map(distinct, variant.rows), variant.rows, strict=True)).values()
         base = targets.join(map(variant.gate_of, rows))
         said: dict[str, Choices] = {}
-        for each in variant.requirements:
-            if targets.meet((base, each.gate)) != base and (found := list(filter(variant.test(each.when), rows))):
+        for requirement in variant.requirements:
+            adds_something = targets.meet((base, requirement.gate)) != base
+            if adds_something and (found := list(filter(variant.test(requirement.when), rows))):
                 gate = targets.join(map(variant.gate_of, found))
-                said.setdefault(targets.describe(gate), []).extend(self._choices(each.when))
+                said.setdefault(targets.describe(gate), []).extend(self._choices(requirement.when))
         said.pop(targets.describe(base), None)
         return targets.describe(base), [f"With {self._words(when)}: {gate}." for gate, when in said.items()]
 
@@ -61,7 +62,7 @@ class Wording:
             for when, value in self.product.lets[name].cases:
                 if choices := self._choices(when):
                     text = f"`{value.text}`" if value.text not in ("", "none") else "absent"
-                    otherwise = " otherwise" * bool(cases)
+                    otherwise = " otherwise" if cases else ""
                     cases.append(text + (otherwise if choices == [{}] else f" with {self._words(choices)}"))
             yield f"`{name}` is {'; '.join(cases)}."
 
@@ -70,7 +71,7 @@ class Wording:
         """The columns that the syntax shows, with what precedes a value there."""
         pieces = list(syntax.everything(self.variant.statements))
         optional = {name: "." for piece in pieces if isinstance(piece, syntax.Optional) for name in piece.switches}
-        holes = {piece.name: "." * piece.dotted for piece in pieces if isinstance(piece, syntax.Hole)}
+        holes = {piece.name: "." if piece.dotted else "" for piece in pieces if isinstance(piece, syntax.Hole)}
         return optional | holes | dict.fromkeys(self.variant.declarations, "")
 
     @cached_property
@@ -88,10 +89,10 @@ class Wording:
         if name not in self._derived:
             product, sources = self.product, self.product.sources([name])
             slots = [replace(s, values=tuple(self._present[n])) for n, s in product.slots.items() if n in sources]
-            lets = [let for each, let in product.lets.items() if each in sources]
+            lets = [let for source, let in product.lets.items() if source in sources]
             small = Product(slots, lets, [], product.fixed, product.types)
             varying = [slot.name for slot in slots if len(slot.values) > 1]
-            picked = [small.columns[each] for each in (*varying, name)]
+            picked = [small.columns[column] for column in (*varying, name)]
             rows = [tuple(row[n] for n in picked) for row in small.rows()]
             self._derived[name] = varying, [row for row in rows if not row[-1].startswith(FAILED)]
         return self._derived[name]
@@ -121,11 +122,11 @@ class Wording:
 
     def _words(self, choices: Choices) -> str:
         single: dict[str, set[str]] = {}
-        for name, values in (next(iter(each.items())) for each in choices if len(each) == 1):
+        for name, values in (next(iter(choice.items())) for choice in choices if len(choice) == 1):
             single[name] = single.get(name, set()) | values
-        several = [each for each in choices if len(each) > 1]
+        several = [choice for choice in choices if len(choice) > 1]
         parts = [self._term(name, values) for name, values in single.items()]
-        parts += [" and ".join(self._term(name, values) for name, values in each.items()) for each in several]
+        parts += [" and ".join(self._term(name, values) for name, values in choice.items()) for choice in several]
         return (", or " if several else " or ").join(dict.fromkeys(parts))
 
     def _term(self, name: str, allowed: set[str]) -> str:

@@ -31,4 +31,6 @@ pitfalls:
   - The most negative integer comes back unchanged.
   - A NaN stays a NaN, but its sign and payload are unspecified. Use a bit operation to keep them.
 example: |
-  __device__ unsigned magnitudes(unsigned two_halves) { return ptxgen::abs_f16x2(two_halves); }
+  __device__ unsigned magnitudes(unsigned two_halves) {
+    return ptxgen::abs_f16x2(two_halves);
+  }

@@ -71,4 +71,6 @@ variants:
 pitfalls:
   - Without a rounding modifier, ptxas may fuse a float `add` with the `mul` before it. `add_rn` always rounds by itself.
 example: |
-  __device__ float2 sum_bounds(float a, float b) { return {ptxgen::add_rm(a, b), ptxgen::add_rp(a, b)}; }
+  __device__ float2 sum_bounds(float a, float b) {
+    return {ptxgen::add_rm(a, b), ptxgen::add_rp(a, b)};
+  }

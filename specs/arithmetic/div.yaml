@@ -28,4 +28,6 @@ pitfalls:
   - On an H100, `.ftz` also flushes some results just below the normal range that, without it, round up to the least
     normal value.
 example: |
-  __device__ float normalize(float weight, float total) { return ptxgen::div_approx_ftz(weight, total); }
+  __device__ float normalize(float weight, float total) {
+    return ptxgen::div_approx_ftz(weight, total);
+  }

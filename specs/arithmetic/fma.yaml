@@ -72,4 +72,6 @@ pitfalls:
   - On an H100, `.ftz` also flushes some results just below the normal range that, without it, round up to the least
     normal value.
 example: |
-  __device__ float product_error(float a, float b, float product) { return ptxgen::fma_rn(a, b, -product); }
+  __device__ float product_error(float a, float b, float product) {
+    return ptxgen::fma_rn(a, b, -product);
+  }

@@ -33,4 +33,6 @@ variants:
 pitfalls:
   - The `.hi` forms add `c` after dropping the low half, which is not the high half of `a * b + c`.
 example: |
-  __device__ long long offset(int row, int pitch, long long base) { return ptxgen::mad_wide(row, pitch, base); }
+  __device__ long long offset(int row, int pitch, long long base) {
+    return ptxgen::mad_wide(row, pitch, base);
+  }

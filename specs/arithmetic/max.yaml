@@ -49,4 +49,6 @@ variants:
 pitfalls:
   - Without `.NaN`, a reduction silently drops the NaNs in its input.
 example: |
-  __device__ float running_max(float best, float x) { return ptxgen::max_NaN(best, x); }
+  __device__ float running_max(float best, float x) {
+    return ptxgen::max_NaN(best, x);
+  }

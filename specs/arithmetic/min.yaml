@@ -49,4 +49,6 @@ variants:
 pitfalls:
   - Without `.NaN`, a reduction silently drops the NaNs in its input.
 example: |
-  __device__ float clamp_magnitude(float x, float limit) { return ptxgen::min_xorsign_abs(x, limit); }
+  __device__ float clamp_magnitude(float x, float limit) {
+    return ptxgen::min_xorsign_abs(x, limit);
+  }

@@ -77,4 +77,6 @@ pitfalls:
   - On an H100, `.ftz` also flushes some results just below the normal range that, without it, round up to the least
     normal value.
 example: |
-  __device__ unsigned below(unsigned hash, unsigned count) { return ptxgen::mul_hi(hash, count); }
+  __device__ unsigned below(unsigned hash, unsigned count) {
+    return ptxgen::mul_hi(hash, count);
+  }

@@ -33,4 +33,6 @@ pitfalls:
   - The most negative integer comes back unchanged.
   - A NaN stays a NaN, but its sign and payload are unspecified. Use a bit operation to keep them.
 example: |
-  __device__ unsigned negated(unsigned two_halves) { return ptxgen::neg_f16x2(two_halves); }
+  __device__ unsigned negated(unsigned two_halves) {
+    return ptxgen::neg_f16x2(two_halves);
+  }

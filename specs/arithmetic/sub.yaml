@@ -71,4 +71,6 @@ pitfalls:
   - Without a rounding modifier, ptxas may fuse a float `sub` with the `mul` before it. `sub_rn` always rounds by itself.
   - With `.rm`, `x - x` is -0.
 example: |
-  __device__ int gap(int a, int b) { return ptxgen::sub_sat(a, b); }
+  __device__ int gap(int a, int b) {
+    return ptxgen::sub_sat(a, b);
+  }

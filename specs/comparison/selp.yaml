@@ -16,4 +16,6 @@ variants:
 pitfalls:
   - The condition comes last, unlike in the conditional operator of C++.
 example: |
-  __device__ float masked(float score, bool visible) { return ptxgen::selp(score, -1e30f, visible); }
+  __device__ float masked(float score, bool visible) {
+    return ptxgen::selp(score, -1e30f, visible);
+  }

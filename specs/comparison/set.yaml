@@ -54,4 +54,6 @@ exceptions:
 pitfalls:
   - An integer true is -1, not 1.
 example: |
-  __device__ unsigned positive_halves(unsigned pair) { return ptxgen::set_u32_f16x2(pair, 0u, ptxgen::cmp_gt); }
+  __device__ unsigned positive_halves(unsigned pair) {
+    return ptxgen::set_u32_f16x2(pair, 0u, ptxgen::cmp_gt);
+  }

@@ -46,7 +46,9 @@ variants:
 pitfalls:
   - C++'s `!=` on floats is `neu`. `ne` is false for NaN.
 example: |
-  __device__ bool not_below(float x, float limit) { return ptxgen::setp_geu(x, limit); } // true for NaN
+  __device__ bool not_below(float x, float limit) {
+    return ptxgen::setp_geu(x, limit); // true for NaN
+  }
   __device__ bool both_less(unsigned a, unsigned b) {
     bool high;
     return ptxgen::setp_f16x2(high, a, b, ptxgen::cmp_lt) && high;

@@ -17,4 +17,6 @@ operands:
 variants:
   - syntax: slct{.ftz}.<dtype>.<ctype> d, a, b, c
 example: |
-  __device__ float leaky_relu(float x) { return ptxgen::slct_b32_f32(x, 0.01f * x, x); }
+  __device__ float leaky_relu(float x) {
+    return ptxgen::slct_b32_f32(x, 0.01f * x, x);
+  }

@@ -76,8 +76,40 @@ pitfalls:
   - One thread begins a copy. If a whole warp makes the call, there are 32 copies and 32 times the bytes.
   - A `space_shared` destination needs CUDA 12.8. From global memory, `space_cluster` takes the block's own memory too.
 example: |
-  __device__ void load_row(float* row, const float* global, unsigned long long* barrier) {
-    ptxgen::cp_async_bulk(ptxgen::space_cluster, ptxgen::space_global, row, global, 1024, barrier);
+  #include <ptxgen/cp_async_bulk_commit_group.cuh>
+  #include <ptxgen/cp_async_bulk_wait_group.cuh>
+  #include <ptxgen/fence.cuh>
+  #include <ptxgen/mbarrier_arrive.cuh>
+  #include <ptxgen/mbarrier_init.cuh>
+  #include <ptxgen/mbarrier_try_wait.cuh>
+
+  // Each block of 256 threads loads a row, doubles it and stores it. `rows` is aligned to 16 bytes.
+  __global__ void double_rows(float* rows) {
+    using namespace ptxgen;
+    __shared__ alignas(16) float tile[256];
+    __shared__ unsigned long long barrier;
+    float* const row = rows + blockIdx.x * 256;
+
+    // Load: one thread tells the barrier how many bytes to expect, and begins the copy.
+    if (threadIdx.x == 0) {
+      mbarrier_init(&barrier, 1);
+      fence_proxy_async(space_shared);  // lets the copy see the initialized barrier
+      mbarrier_arrive_expect_tx(&barrier, sizeof tile);
+      cp_async_bulk(space_shared, space_global, tile, row, sizeof tile, &barrier);
+    }
+    __syncthreads();                    // the other threads may now use the barrier
+    mbarrier_wait_parity(&barrier, 0);  // the bytes have landed
+
+    tile[threadIdx.x] *= 2;
+
+    // Store: every writer fences, the block synchronizes, and one thread begins the copy.
+    fence_proxy_async(space_shared);
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      cp_async_bulk(space_global, space_shared, row, tile, sizeof tile);
+      cp_async_bulk_commit_group();
+      cp_async_bulk_wait_group_read<0>();  // the block must live until the copy has read the tile
+    }
   }
 exceptions:
   - ptxas: allows-other-target

@@ -22,4 +22,6 @@ variants:
     requires: sm_107f ptx 9.4
     call: cp_async_bulk_prefetch_L2_evict_last(src, size)
 example: |
-  __device__ void warm(const float* next_row) { ptxgen::cp_async_bulk_prefetch(next_row, 1024); }
+  __device__ void warm(const float* next_row) {
+    ptxgen::cp_async_bulk_prefetch(next_row, 1024);
+  }

@@ -89,6 +89,38 @@ pitfalls:
   - A `space_shared` destination needs CUDA 12.8. `space_cluster` takes the block's own memory too, from CUDA 12.0.
   - A load's coordinates may be negative, but a store's may not.
 example: |
-  __device__ void load_tile(float* tile, const void* map, int column, int row, unsigned long long* barrier) {
-    ptxgen::cp_async_bulk_tensor(ptxgen::space_cluster, ptxgen::space_global, tile, map, {column, row}, barrier);
+  #include <ptxgen/cp_async_bulk_commit_group.cuh>
+  #include <ptxgen/cp_async_bulk_wait_group.cuh>
+  #include <ptxgen/fence.cuh>
+  #include <ptxgen/mbarrier_arrive.cuh>
+  #include <ptxgen/mbarrier_init.cuh>
+  #include <ptxgen/mbarrier_try_wait.cuh>
+
+  // Each block of 256 threads doubles one box of a matrix. `map` points to a CUtensorMap, such as a
+  // __grid_constant__ parameter, for a 2-D tensor of floats with boxes of 16 x 16.
+  __device__ void double_box(const void* map) {
+    using namespace ptxgen;
+    __shared__ alignas(128) float tile[16 * 16];
+    __shared__ unsigned long long barrier;
+    const int column = blockIdx.x * 16, row = blockIdx.y * 16;
+
+    if (threadIdx.x == 0) {
+      mbarrier_init(&barrier, 1);
+      fence_proxy_async(space_shared);                   // lets the copy see the initialized barrier
+      mbarrier_arrive_expect_tx(&barrier, sizeof tile);  // the whole box, also at the matrix's edge
+      // Two coordinates select .2d. The innermost comes first.
+      cp_async_bulk_tensor(space_shared, space_global, tile, map, {column, row}, &barrier);
+    }
+    __syncthreads();
+    mbarrier_wait_parity(&barrier, 0);
+
+    tile[threadIdx.x] *= 2;
+
+    fence_proxy_async(space_shared);  // lets the copy see this thread's store
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      cp_async_bulk_tensor(space_global, space_shared, map, {column, row}, tile);
+      cp_async_bulk_commit_group();
+      cp_async_bulk_wait_group_read<0>();  // the block must live until the copy has read the tile
+    }
   }

@@ -19,4 +19,28 @@ pitfalls:
   - After `.read` the destination may still be unwritten.
   - A block must not exit while a copy still reads its shared memory. Wait with `.read` first.
 example: |
-  __device__ void free_older_buffer() { ptxgen::cp_async_bulk_wait_group_read<1>(); }
+  #include <ptxgen/cp_async_bulk.cuh>
+  #include <ptxgen/cp_async_bulk_commit_group.cuh>
+  #include <ptxgen/fence.cuh>
+
+  // A block of 256 threads fills one buffer while the other is on its way to global memory.
+  __global__ void write_rows(float* rows, int count) {
+    using namespace ptxgen;
+    __shared__ alignas(16) float buffers[2][256];
+    for (int row = 0; row < count; ++row) {
+      float* const buffer = buffers[row % 2];
+      // The newest group may still run. The one before it, which used this buffer, has been read.
+      if (threadIdx.x == 0) cp_async_bulk_wait_group_read<1>();
+      __syncthreads();
+
+      buffer[threadIdx.x] = row + threadIdx.x;
+      fence_proxy_async(space_shared);
+      __syncthreads();
+
+      if (threadIdx.x == 0) {
+        cp_async_bulk(space_global, space_shared, rows + row * 256, buffer, sizeof buffers[0]);
+        cp_async_bulk_commit_group();
+      }
+    }
+    if (threadIdx.x == 0) cp_async_bulk_wait_group<0>();  // groups belong to the thread that committed them
+  }

@@ -11,4 +11,6 @@ pitfalls:
   - Keep committing in the last rounds of a pipeline, where nothing is left to copy. The empty groups keep the count of
     `cp_async_wait_group` right.
 example: |
-  __device__ void close_stage() { ptxgen::cp_async_commit_group(); }
+  __device__ void close_stage() {
+    ptxgen::cp_async_commit_group();
+  }

@@ -75,6 +75,24 @@ pitfalls:
   - "`size` counts bytes, not elements."
   - The `f32` addition keeps subnormals on an H100, as the manual of PTX 9.4 says. That of 9.2 says it flushes them.
 example: |
-  __device__ void accumulate(float* total, const float* partial, unsigned count) {
-    ptxgen::cp_reduce_async_bulk(ptxgen::space_global, ptxgen::space_shared, ptxgen::op_add, total, partial, count * 4);
+  #include <ptxgen/cp_async_bulk_commit_group.cuh>
+  #include <ptxgen/cp_async_bulk_wait_group.cuh>
+  #include <ptxgen/fence.cuh>
+
+  // Each block of 256 threads counts its bytes in shared memory, then adds all 256 counts to the total at once.
+  __global__ void histogram(const unsigned char* bytes, unsigned* total) {
+    using namespace ptxgen;
+    __shared__ alignas(16) unsigned counts[256];
+    counts[threadIdx.x] = 0;
+    __syncthreads();
+    atomicAdd(&counts[bytes[blockIdx.x * 256 + threadIdx.x]], 1);
+
+    fence_proxy_async(space_shared);  // lets the copy see this thread's writes
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      // The pointers' type selects .u32.
+      cp_reduce_async_bulk(space_global, space_shared, op_add, total, counts, sizeof counts);
+      cp_async_bulk_commit_group();
+      cp_async_bulk_wait_group_read<0>();  // the block must live until the counts have been read
+    }
   }

@@ -42,7 +42,19 @@ pitfalls:
   - The compiler cannot check the operation against the map's type. `op_inc` and `op_dec` need `u32`, the bitwise
     operations need integers, and `f32` has only `op_add`.
 example: |
+  #include <ptxgen/cp_async_bulk_commit_group.cuh>
+  #include <ptxgen/cp_async_bulk_wait_group.cuh>
+  #include <ptxgen/fence.cuh>
+
+  // Adds a tile in shared memory to one box of a matrix. The whole block calls this after writing the tile.
   __device__ void accumulate(const void* map, int column, int row, const float* tile) {
     using namespace ptxgen;
-    cp_reduce_async_bulk_tensor(space_global, space_shared, op_add, map, {column, row}, tile);
+    fence_proxy_async(space_shared);  // lets the copy see this thread's writes
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      cp_reduce_async_bulk_tensor(space_global, space_shared, op_add, map, {column, row}, tile);
+      cp_async_bulk_commit_group();
+      cp_async_bulk_wait_group_read<0>();
+    }
+    __syncthreads();  // the tile may be written again
   }

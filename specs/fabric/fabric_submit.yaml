@@ -16,4 +16,6 @@ pitfalls:
   - It covers only the calling thread. Each thread that issued an operation must submit it, before the phase that tracks
     it can complete.
 example: |
-  __device__ void flush() { ptxgen::fabric_submit(); }
+  __device__ void flush() {
+    ptxgen::fabric_submit();
+  }

@@ -19,4 +19,6 @@ pitfalls:
   - The data may not have arrived yet. Only the barrier says that an operation is complete.
   - From PTX 9.5 on, ptxas warns that the form without a count is deprecated. Call `fabric_wait<0>()` there.
 example: |
-  __device__ void before_reuse() { ptxgen::fabric_wait<0>(); }
+  __device__ void before_reuse() {
+    ptxgen::fabric_wait<0>();
+  }

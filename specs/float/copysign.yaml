@@ -15,4 +15,6 @@ variants:
 pitfalls:
   - The sign comes first. `std::copysign` takes its arguments the other way round.
 example: |
-  __device__ float unit(float x) { return ptxgen::copysign(x, 1.0f); }
+  __device__ float unit(float x) {
+    return ptxgen::copysign(x, 1.0f);
+  }

@@ -25,4 +25,6 @@ variants:
 pitfalls:
   - For a float, the form without `.ftz` takes extra instructions to produce subnormal results.
 example: |
-  __device__ float softmax_term(float x, float top) { return ptxgen::ex2_approx_ftz((x - top) * 1.44269504f); }
+  __device__ float softmax_term(float x, float top) {
+    return ptxgen::ex2_approx_ftz((x - top) * 1.44269504f);
+  }

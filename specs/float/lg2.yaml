@@ -15,4 +15,6 @@ variants:
 pitfalls:
   - Close to 1 the result is small and the error is not, so this is no way to compute `log1p`.
 example: |
-  __device__ float natural_log(float x) { return ptxgen::lg2_approx_ftz(x) * 0.69314718f; }
+  __device__ float natural_log(float x) {
+    return ptxgen::lg2_approx_ftz(x) * 0.69314718f;
+  }

@@ -27,4 +27,6 @@ exceptions:
 pitfalls:
   - For a double, `rcp_approx_ftz` reads and writes the upper 32 bits alone, so only about 20 bits are right.
 example: |
-  __device__ float softmax_scale(float sum) { return ptxgen::rcp_approx_ftz(sum); }
+  __device__ float softmax_scale(float sum) {
+    return ptxgen::rcp_approx_ftz(sum);
+  }

@@ -21,4 +21,6 @@ pitfalls:
   - For a double, `.ftz` changes more than subnormals. That form reads and writes the upper 32 bits alone, so only about
     20 bits are right, while the form without it is a slower routine in software.
 example: |
-  __device__ float norm_scale(float variance) { return ptxgen::rsqrt_approx_ftz(variance + 1e-5f); }
+  __device__ float norm_scale(float variance) {
+    return ptxgen::rsqrt_approx_ftz(variance + 1e-5f);
+  }

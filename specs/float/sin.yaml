@@ -14,4 +14,6 @@ variants:
 pitfalls:
   - Beyond 100 pi there is no error bound. Reduce a large angle first, such as that of a rotary position embedding.
 example: |
-  __device__ float height(float radius, float angle) { return radius * ptxgen::sin_approx_ftz(angle); }
+  __device__ float height(float radius, float angle) {
+    return radius * ptxgen::sin_approx_ftz(angle);
+  }

@@ -18,4 +18,6 @@ rules:
 variants:
   - syntax: sqrt.<rnd>{.ftz}.<type> d, a
 example: |
-  __device__ float length(float x, float y) { return ptxgen::sqrt_approx_ftz(x * x + y * y); }
+  __device__ float length(float x, float y) {
+    return ptxgen::sqrt_approx_ftz(x * x + y * y);
+  }

@@ -23,4 +23,6 @@ pitfalls:
   - The float form promises about 11 bits, no more than a half has.
   - On an H100, the `.bf16` error at 0.74609375 in magnitude is above the manual's bound, by less than 0.01%.
 example: |
-  __device__ float sigmoid(float x) { return 0.5f * ptxgen::tanh_approx(0.5f * x) + 0.5f; }
+  __device__ float sigmoid(float x) {
+    return 0.5f * ptxgen::tanh_approx(0.5f * x) + 0.5f;
+  }

@@ -15,4 +15,6 @@ variants:
 pitfalls:
   - Both zeros count as `.normal`, unlike with `std::isnormal`.
 example: |
-  __device__ float finite_or_zero(float x) { return ptxgen::testp_finite(x) ? x : 0.0f; }
+  __device__ float finite_or_zero(float x) {
+    return ptxgen::testp_finite(x) ? x : 0.0f;
+  }

@@ -17,4 +17,6 @@ pitfalls:
   - Keep `pos` and `len` below 256. The manual masks both to 8 bits. An H100 does so for 32-bit types only, so
     position 260 acts as 4 in `bfe.u32` and gives 0 in `bfe.u64`.
 example: |
-  __device__ unsigned exponent(unsigned float_bits) { return ptxgen::bfe(float_bits, 23, 8); }
+  __device__ unsigned exponent(unsigned float_bits) {
+    return ptxgen::bfe(float_bits, 23, 8);
+  }

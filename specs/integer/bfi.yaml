@@ -18,4 +18,6 @@ pitfalls:
   - The field comes first and the value that receives it second.
   - Keep `pos` and `len` below 256. The manual masks both to 8 bits, and an H100 does so for `.b32` only.
 example: |
-  __device__ unsigned with_top_byte(unsigned word, unsigned byte) { return ptxgen::bfi(byte, word, 24, 8); }
+  __device__ unsigned with_top_byte(unsigned word, unsigned byte) {
+    return ptxgen::bfi(byte, word, 24, 8);
+  }

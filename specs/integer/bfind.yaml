@@ -14,4 +14,6 @@ variants:
 pitfalls:
   - The argument's signedness selects the form. A lane mask held in an `int` is searched for a zero once lane 31 is set.
 example: |
-  __device__ unsigned last_lane(unsigned lanes) { return ptxgen::bfind(lanes); }
+  __device__ unsigned last_lane(unsigned lanes) {
+    return ptxgen::bfind(lanes);
+  }

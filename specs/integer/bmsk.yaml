@@ -18,4 +18,6 @@ variants:
 pitfalls:
   - With `.wrap`, a length of 32 gives an empty mask.
 example: |
-  __device__ unsigned first_lanes(unsigned count) { return ptxgen::bmsk_clamp(0, count); }
+  __device__ unsigned first_lanes(unsigned count) {
+    return ptxgen::bmsk_clamp(0, count);
+  }

@@ -12,4 +12,6 @@ operands:
 variants:
   - syntax: brev.<type> d, a
 example: |
-  __device__ unsigned fft_index(unsigned i, unsigned log_n) { return ptxgen::brev(i) >> (32 - log_n); }
+  __device__ unsigned fft_index(unsigned i, unsigned log_n) {
+    return ptxgen::brev(i) >> (32 - log_n);
+  }

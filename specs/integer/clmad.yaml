@@ -17,4 +17,6 @@ operands:
 variants:
   - syntax: clmad.<half>.u64 d, a, b, c
 example: |
-  __device__ unsigned long long prefix_xor(unsigned long long bits) { return ptxgen::clmad_lo(bits, ~0ull, 0); }
+  __device__ unsigned long long prefix_xor(unsigned long long bits) {
+    return ptxgen::clmad_lo(bits, ~0ull, 0);
+  }

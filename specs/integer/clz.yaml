@@ -12,4 +12,6 @@ operands:
 variants:
   - syntax: clz.<type> d, a
 example: |
-  __device__ unsigned bit_width(unsigned x) { return 32 - ptxgen::clz(x); }
+  __device__ unsigned bit_width(unsigned x) {
+    return 32 - ptxgen::clz(x);
+  }

@@ -18,4 +18,6 @@ operands:
 variants:
   - syntax: dp4a.<atype>.<btype> d, a, b, c
 example: |
-  __device__ int dot(char4 weights, uchar4 pixels, int sum) { return ptxgen::dp4a_s32_u32(weights, pixels, sum); }
+  __device__ int dot(char4 weights, uchar4 pixels, int sum) {
+    return ptxgen::dp4a_s32_u32(weights, pixels, sum);
+  }

@@ -15,4 +15,6 @@ variants:
 pitfalls:
   - Counting starts at 1 and includes `base`, so the lowest set bit is `fns(mask, 0, 1)`.
 example: |
-  __device__ unsigned lane_of_rank(unsigned lanes, int rank) { return ptxgen::fns(lanes, 0, rank + 1); }
+  __device__ unsigned lane_of_rank(unsigned lanes, int rank) {
+    return ptxgen::fns(lanes, 0, rank + 1);
+  }

@@ -17,4 +17,6 @@ operands:
 variants:
   - syntax: mad24.<half>{.sat}.<type> d, a, b, c
 example: |
-  __device__ int offset(int row, int pitch, int column) { return ptxgen::mad24_lo(row, pitch, column); }
+  __device__ int offset(int row, int pitch, int column) {
+    return ptxgen::mad24_lo(row, pitch, column);
+  }

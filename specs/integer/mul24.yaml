@@ -16,4 +16,6 @@ variants:
 pitfalls:
   - The two halves overlap. `.hi` starts at bit 16 of the product, not at bit 24 or 32.
 example: |
-  __device__ int row_start(int row, int pitch) { return ptxgen::mul24_lo(row, pitch); }
+  __device__ int row_start(int row, int pitch) {
+    return ptxgen::mul24_lo(row, pitch);
+  }

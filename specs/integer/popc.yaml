@@ -12,4 +12,6 @@ operands:
 variants:
   - syntax: popc.<type> d, a
 example: |
-  __device__ unsigned votes(unsigned ballot) { return ptxgen::popc(ballot); }
+  __device__ unsigned votes(unsigned ballot) {
+    return ptxgen::popc(ballot);
+  }

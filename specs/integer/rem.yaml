@@ -15,4 +15,6 @@ variants:
 pitfalls:
   - PTX leaves the sign for negative operands to the machine. On an H100 it is the dividend's, as with C++'s `%`.
 example: |
-  __device__ unsigned slot(unsigned step, unsigned stages) { return ptxgen::rem(step, stages); }
+  __device__ unsigned slot(unsigned step, unsigned stages) {
+    return ptxgen::rem(step, stages);
+  }

@@ -14,4 +14,6 @@ operands:
 variants:
   - syntax: sad.<type> d, a, b, c
 example: |
-  __device__ int manhattan(int2 p, int2 q) { return ptxgen::sad(p.x, q.x, ptxgen::sad(p.y, q.y, 0)); }
+  __device__ int manhattan(int2 p, int2 q) {
+    return ptxgen::sad(p.x, q.x, ptxgen::sad(p.y, q.y, 0));
+  }

@@ -15,4 +15,6 @@ operands:
 variants:
   - syntax: szext.<mode>.<type> d, a, width
 example: |
-  __device__ int low_int4(int packed) { return ptxgen::szext_clamp(packed, 4); }
+  __device__ int low_int4(int packed) {
+    return ptxgen::szext_clamp(packed, 4);
+  }

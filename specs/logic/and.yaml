@@ -13,4 +13,6 @@ operands:
 variants:
   - syntax: and.<type> d, a, b
 example: |
-  __device__ float magnitude(float x) { return ptxgen::and_(x, __uint_as_float(0x7fffffff)); }
+  __device__ float magnitude(float x) {
+    return ptxgen::and_(x, __uint_as_float(0x7fffffff));
+  }

@@ -12,4 +12,6 @@ operands:
 variants:
   - syntax: cnot.<type> d, a
 example: |
-  __device__ unsigned is_empty(unsigned lanes) { return ptxgen::cnot(lanes); }
+  __device__ unsigned is_empty(unsigned lanes) {
+    return ptxgen::cnot(lanes);
+  }

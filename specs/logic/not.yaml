@@ -12,4 +12,6 @@ operands:
 variants:
   - syntax: not.<type> d, a
 example: |
-  __device__ unsigned other_lanes(unsigned lanes) { return ptxgen::not_(lanes); }
+  __device__ unsigned other_lanes(unsigned lanes) {
+    return ptxgen::not_(lanes);
+  }

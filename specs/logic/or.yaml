@@ -13,4 +13,6 @@ operands:
 variants:
   - syntax: or.<type> d, a, b
 example: |
-  __device__ float negative(float x) { return ptxgen::or_(x, -0.0f); }
+  __device__ float negative(float x) {
+    return ptxgen::or_(x, -0.0f);
+  }

@@ -20,4 +20,6 @@ variants:
 pitfalls:
   - The low word comes first in both directions.
 example: |
-  __device__ unsigned rotate_left(unsigned x, unsigned n) { return ptxgen::shf_l_wrap(x, x, n); }
+  __device__ unsigned rotate_left(unsigned x, unsigned n) {
+    return ptxgen::shf_l_wrap(x, x, n);
+  }

@@ -13,4 +13,6 @@ operands:
 variants:
   - syntax: shl.<type> d, a, amount
 example: |
-  __device__ unsigned low_bits(unsigned count) { return ptxgen::shl(1u, count) - 1; } // right for 32 too
+  __device__ unsigned low_bits(unsigned count) {
+    return ptxgen::shl(1u, count) - 1; // right for 32 too
+  }

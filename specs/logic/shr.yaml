@@ -18,4 +18,6 @@ variants:
       type: u16 u32 u64
     call: shr_<type>(...)
 example: |
-  __device__ int sign_mask(int x) { return ptxgen::shr(x, 32); }
+  __device__ int sign_mask(int x) {
+    return ptxgen::shr(x, 32);
+  }

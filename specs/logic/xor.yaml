@@ -13,4 +13,6 @@ operands:
 variants:
   - syntax: xor.<type> d, a, b
 example: |
-  __device__ float flip_sign(float x) { return ptxgen::xor_(x, -0.0f); }
+  __device__ float flip_sign(float x) {
+    return ptxgen::xor_(x, -0.0f);
+  }

@@ -13,4 +13,6 @@ variants:
     operands:
       events: imm 0..65535 -- Bit n stands for event n.
 example: |
-  __device__ void count_slow_path() { ptxgen::pmevent<3>(); }
+  __device__ void count_slow_path() {
+    ptxgen::pmevent<3>();
+  }

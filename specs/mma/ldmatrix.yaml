@@ -37,7 +37,16 @@ pitfalls:
   - On sm_75, lanes whose row is not needed must still pass a valid address.
   - Rows that lie a multiple of 128 bytes apart share their banks. Pad or swizzle them.
 example: |
-  // A 16 x 16 tile of 16-bit values, as operand A of mma.m16n8k16.
-  __device__ void load_a(unsigned (&a)[4], const unsigned short (*tile)[24], unsigned lane) {
-    ptxgen::ldmatrix_m8n8(ptxgen::space_shared, a, &tile[lane % 16][lane / 16 * 8]);
+  #include <ptxgen/mma.cuh>
+
+  // A warp adds A * transpose(B) to d. A is 16 x 16 and B is 8 x 16, in bf16 in shared memory, aligned
+  // to 16 bytes. Rows are padded to 24 elements, which avoids bank conflicts.
+  __device__ void multiply_add(float (&d)[4], const unsigned short (*A)[24], const unsigned short (*B)[24]) {
+    using namespace ptxgen;
+    const unsigned lane = threadIdx.x % 32;
+    unsigned a[4], b[2];  // the lengths select .x4 and .x2
+    // Lanes 0 to 7 give the rows of the first 8 x 8 matrix, lanes 8 to 15 those of the second, and so on.
+    ldmatrix_m8n8(space_shared, a, &A[lane % 16][lane / 16 * 8]);
+    ldmatrix_m8n8(space_shared, b, &B[lane % 8][lane / 8 % 2 * 8]);
+    mma_m16n8k16_row_col_f32_bf16_bf16_f32(d, a, b, d);
   }

@@ -118,6 +118,25 @@ pitfalls:
   - '`.m8n8k4` with `.f16` is fast on sm_70 only.'
   - Except for `.f64`, the order and the rounding of the sum are not specified.
 example: |
-  __device__ void multiply_add(float (&d)[4], const unsigned (&a)[4], const unsigned (&b)[2]) {
-    ptxgen::mma_m16n8k16_row_col_f32_bf16_bf16_f32(d, a, b, d);
+  // One warp computes C = A * transpose(B). A is 16 x K and B is 8 x K, both in bf16, with K a multiple
+  // of 16; C is 16 x 8. All are row-major. Each `unsigned` holds two neighbours of a row.
+  __global__ void multiply(const unsigned* A, const unsigned* B, float* C, int K) {
+    const int g = threadIdx.x / 4, t = threadIdx.x % 4;  // this lane's row, and its pair within 8 columns
+    const int pairs = K / 2;                             // in one row
+
+    float d[4] = {};
+    for (int k = 0; k < pairs; k += 8) {  // 16 columns at a time
+      const unsigned a[4] = {
+        A[g * pairs + k + t],     A[(g + 8) * pairs + k + t],      // the left 8 columns
+        A[g * pairs + k + t + 4], A[(g + 8) * pairs + k + t + 4],  // the right 8
+      };
+      const unsigned b[2] = {B[g * pairs + k + t], B[g * pairs + k + t + 4]};
+      ptxgen::mma_m16n8k16_row_col_f32_bf16_bf16_f32(d, a, b, d);  // d += a * b
+    }
+
+    // Each lane holds two neighbours in row g, and the two that are 8 rows below them.
+    C[g * 8 + 2 * t] = d[0];
+    C[g * 8 + 2 * t + 1] = d[1];
+    C[(g + 8) * 8 + 2 * t] = d[2];
+    C[(g + 8) * 8 + 2 * t + 1] = d[3];
   }

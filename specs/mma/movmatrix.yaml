@@ -13,4 +13,6 @@ operands:
 variants:
   - syntax: movmatrix.sync.aligned.m8n8.trans.b16 d, a
 example: |
-  __device__ unsigned transpose(unsigned pair) { return ptxgen::movmatrix_m8n8_trans(pair); }
+  __device__ unsigned transpose(unsigned pair) {
+    return ptxgen::movmatrix_m8n8_trans(pair);
+  }

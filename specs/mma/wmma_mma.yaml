@@ -58,6 +58,16 @@ pitfalls:
     mismatch compiles and gives wrong results.
   - Converting an `.f32` accumulator to `.f16` element by element does not give an `.f16` accumulator.
 example: |
-  __device__ void multiply_add(float (&d)[8], const unsigned (&a)[8], const unsigned (&b)[8]) {
-    ptxgen::wmma_mma_row_col_m16n16k16_f32_f32(d, a, b, d);
+  #include <ptxgen/wmma_load.cuh>
+  #include <ptxgen/wmma_store.cuh>
+
+  // One warp computes C = A * B for 16 x 16 matrices. A is row-major and B column-major, both in f16.
+  __global__ void multiply(const unsigned short* A, const unsigned short* B, float* C) {
+    using namespace ptxgen;
+    unsigned a[8], b[8];
+    float d[8] = {};
+    wmma_load_a_row_m16n16k16_f16(space_global, a, A, 16);  // 16 elements from one row to the next
+    wmma_load_b_col_m16n16k16_f16(space_global, b, B, 16);
+    wmma_mma_row_col_m16n16k16_f32_f32(d, a, b, d);
+    wmma_store_d_row_m16n16k16(space_global, C, d, 16);
   }

@@ -14,4 +14,6 @@ operands:
 variants:
   - syntax: applypriority{.<space>}.L2::evict_normal [addr], size
 example: |
-  __device__ void let_go(const void* line) { ptxgen::applypriority_L2_evict_normal(ptxgen::space_global, line); }
+  __device__ void let_go(const void* line) {
+    ptxgen::applypriority_L2_evict_normal(ptxgen::space_global, line);
+  }

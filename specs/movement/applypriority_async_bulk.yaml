@@ -17,4 +17,6 @@ variants:
       - applypriority_async_bulk_L2_evict_normal(addr, size) if space=global
       - applypriority_async_bulk_L2_evict_normal(space, addr, size)
 example: |
-  __device__ void release(const float* row) { ptxgen::applypriority_async_bulk_L2_evict_normal(row, 1024); }
+  __device__ void release(const float* row) {
+    ptxgen::applypriority_async_bulk_L2_evict_normal(row, 1024);
+  }

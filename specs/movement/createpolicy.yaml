@@ -41,4 +41,6 @@ variants:
 pitfalls:
   - The policy's bits are opaque. A constant copied from one GPU need not mean the same on another.
 example: |
-  __device__ unsigned long long streaming() { return ptxgen::createpolicy_fractional_L2_evict_first(); }
+  __device__ unsigned long long streaming() {
+    return ptxgen::createpolicy_fractional_L2_evict_first();
+  }

@@ -197,4 +197,6 @@ pitfalls:
   - On an H100, `.rna` drops the low 13 bits of a NaN, so a signalling NaN with a small payload becomes infinite, or with
     `.satfinite` even finite. `.rn` and `.rz` keep every NaN.
 example: |
-  __device__ unsigned short to_fp8(float2 v) { return ptxgen::cvt_rn_satfinite_e4m3x2_f32(v.y, v.x); }
+  __device__ unsigned short to_fp8(float2 v) {
+    return ptxgen::cvt_rn_satfinite_e4m3x2_f32(v.y, v.x);
+  }

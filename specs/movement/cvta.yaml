@@ -25,4 +25,6 @@ variants:
 pitfalls:
   - A pointer into another space gives a meaningless address, and no error. `isspacep` tells beforehand.
 example: |
-  __device__ unsigned offset_of(const void* shared) { return unsigned(ptxgen::cvta_to(ptxgen::space_shared, shared)); }
+  __device__ unsigned offset_of(const void* shared) {
+    return unsigned(ptxgen::cvta_to(ptxgen::space_shared, shared));
+  }

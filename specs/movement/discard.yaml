@@ -15,4 +15,6 @@ variants:
 pitfalls:
   - This is a write, not a hint. Until they are written again, all 128 bytes may read as something else each time.
 example: |
-  __device__ void done_with(void* scratch_line) { ptxgen::discard_L2(ptxgen::space_global, scratch_line); }
+  __device__ void done_with(void* scratch_line) {
+    ptxgen::discard_L2(ptxgen::space_global, scratch_line);
+  }

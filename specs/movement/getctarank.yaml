@@ -21,4 +21,6 @@ variants:
       addr: u64 -- An address in the cluster's window.
     call: getctarank_u64(...)
 example: |
-  __device__ unsigned owner(ptxgen::cluster_address<int> remote) { return ptxgen::getctarank(ptxgen::space_cluster, remote); }
+  __device__ unsigned owner(ptxgen::cluster_address<int> remote) {
+    return ptxgen::getctarank(ptxgen::space_cluster, remote);
+  }

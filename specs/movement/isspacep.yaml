@@ -16,4 +16,6 @@ variants:
 pitfalls:
   - The spaces nest. A kernel parameter is also global, and the block's shared memory is also the cluster's.
 example: |
-  __device__ bool is_shared(const void* pointer) { return ptxgen::isspacep(ptxgen::space_shared, pointer); }
+  __device__ bool is_shared(const void* pointer) {
+    return ptxgen::isspacep(ptxgen::space_shared, pointer);
+  }

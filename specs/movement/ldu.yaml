@@ -27,4 +27,6 @@ variants:
 pitfalls:
   - Nothing checks that the lanes agree on the address, or that the data stays unchanged.
 example: |
-  __device__ float scale_of_block(const float* scales) { return ptxgen::ldu(ptxgen::space_global, scales + blockIdx.x); }
+  __device__ float scale_of_block(const float* scales) {
+    return ptxgen::ldu(ptxgen::space_global, scales + blockIdx.x);
+  }

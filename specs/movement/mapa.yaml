@@ -30,4 +30,6 @@ pitfalls:
   - The other block must have started, and not yet exited, when its memory is used. A cluster barrier on each side
     ensures both.
 example: |
-  __device__ ptxgen::cluster_address<int> in_block_0(int* shared) { return ptxgen::mapa(ptxgen::space_cluster, shared, 0); }
+  __device__ ptxgen::cluster_address<int> in_block_0(int* shared) {
+    return ptxgen::mapa(ptxgen::space_cluster, shared, 0);
+  }

@@ -31,4 +31,6 @@ variants:
 pitfalls:
   - A tensor map that is a kernel parameter must be `__grid_constant__`, or its address is that of a copy on the stack.
 example: |
-  __device__ void warm(const float* next_tile) { ptxgen::prefetch_L2(next_tile); }
+  __device__ void warm(const float* next_tile) {
+    ptxgen::prefetch_L2(next_tile);
+  }

@@ -9,4 +9,6 @@ operands:
 variants:
   - syntax: prefetchu.L1 [addr]
 example: |
-  __device__ void warm(const float* scales) { ptxgen::prefetchu_L1(scales); }
+  __device__ void warm(const float* scales) {
+    ptxgen::prefetchu_L1(scales);
+  }

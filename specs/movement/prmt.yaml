@@ -22,4 +22,6 @@ variants:
 pitfalls:
   - "`__byte_perm` ignores each nibble's top bit; `prmt` does not."
 example: |
-  __device__ unsigned swap_bytes(unsigned x) { return ptxgen::prmt(x, 0u, 0x0123); }
+  __device__ unsigned swap_bytes(unsigned x) {
+    return ptxgen::prmt(x, 0u, 0x0123);
+  }

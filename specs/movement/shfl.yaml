@@ -18,4 +18,6 @@ variants:
   - syntax: shfl.<mode>.b32 d{|in_range}, value, lane, clamp
     call: shfl_<mode>(value, in_range, lane, clamp)
 example: |
-  __device__ int from_lane_0(int x) { return ptxgen::shfl_idx(x, 0, 31); }
+  __device__ int from_lane_0(int x) {
+    return ptxgen::shfl_idx(x, 0, 31);
+  }

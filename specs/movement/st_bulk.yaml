@@ -19,4 +19,6 @@ variants:
 pitfalls:
   - One thread fills the whole run. The others need a barrier before they read it.
 example: |
-  __device__ void clear(float* tile) { ptxgen::st_bulk(tile, 4096); }
+  __device__ void clear(float* tile) {
+    ptxgen::st_bulk(tile, 4096);
+  }

@@ -92,4 +92,6 @@ pitfalls:
   - Each SM has its own cycle counter. The timer is common to all, and may advance in steps of a microsecond.
   - Reading a clock orders no memory access, so loads and stores may move across it.
 example: |
-  __device__ int rank_among(unsigned lanes) { return __popc(lanes & ptxgen::get_sreg_lanemask_lt()); }
+  __device__ int rank_among(unsigned lanes) {
+    return __popc(lanes & ptxgen::get_sreg_lanemask_lt());
+  }

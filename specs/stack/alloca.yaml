@@ -23,4 +23,6 @@ pitfalls:
   - Where the compiler inlines the calling function, the memory lasts as long as the outer one. In a loop, free it with
     `stackrestore`.
 example: |
-  __device__ __forceinline__ unsigned long long scratch(unsigned long long bytes) { return ptxgen::alloca_u64<16>(bytes); }
+  __device__ __forceinline__ unsigned long long scratch(unsigned long long bytes) {
+    return ptxgen::alloca_u64<16>(bytes);
+  }

@@ -14,4 +14,6 @@ variants:
 pitfalls:
   - Any other value corrupts the stack.
 example: |
-  __device__ __forceinline__ void release(unsigned long long mark) { ptxgen::stackrestore(mark); }
+  __device__ __forceinline__ void release(unsigned long long mark) {
+    ptxgen::stackrestore(mark);
+  }

@@ -14,4 +14,6 @@ variants:
       d: out u32 -- The stack pointer.
     call: stacksave_u32()
 example: |
-  __device__ unsigned long long mark() { return ptxgen::stacksave(); }
+  __device__ unsigned long long mark() {
+    return ptxgen::stacksave();
+  }

@@ -23,4 +23,6 @@ exceptions:
     releases: "11.8"
     reason: ptxas crashes on a query through a handle for Kepler.
 example: |
-  __device__ unsigned pixels(cudaSurfaceObject_t image) { return ptxgen::suq_width(image) * ptxgen::suq_height(image); }
+  __device__ unsigned pixels(cudaSurfaceObject_t image) {
+    return ptxgen::suq_width(image) * ptxgen::suq_height(image);
+  }

@@ -13,4 +13,6 @@ pitfalls:
   - Lanes that took the same branch need not be running together, so this may be any part of them. To learn who takes
     a branch, use `vote_sync_ballot` before it.
 example: |
-  __device__ int active_lanes() { return __popc(ptxgen::activemask()); }
+  __device__ int active_lanes() {
+    return __popc(ptxgen::activemask());
+  }

@@ -31,4 +31,6 @@ pitfalls:
   - All threads of a warp must reach the same call. In code where they may have diverged, use `barrier_sync`.
   - An `id` that is not known at compile time makes the kernel reserve all 16 barriers.
 example: |
-  __device__ void sync_warpgroup() { ptxgen::bar_sync(1, 128); }
+  __device__ void sync_warpgroup() {
+    ptxgen::bar_sync(1, 128);
+  }

@@ -24,4 +24,6 @@ variants:
 pitfalls:
   - Floats are compared as bits, so 0.0 and -0.0 differ, and a NaN matches itself.
 example: |
-  __device__ int lanes_with_my_key(int key) { return __popc(ptxgen::match_any_sync(key, 0xffffffff)); }
+  __device__ int lanes_with_my_key(int key) {
+    return __popc(ptxgen::match_any_sync(key, 0xffffffff));
+  }

@@ -56,4 +56,22 @@ pitfalls:
   - The default scope is the block. To publish writes to another block, pass `sem_release, scope_cluster`.
   - A barrier in another block returns no state and cannot be waited on from here.
 example: |
-  __device__ void expect(unsigned long long* barrier, unsigned bytes) { ptxgen::mbarrier_arrive_expect_tx(barrier, bytes); }
+  #include <ptxgen/mbarrier_init.cuh>
+  #include <ptxgen/mbarrier_try_wait.cuh>
+
+  // Unlike __syncthreads(), arriving and waiting are two steps, with room for work between them.
+  // Launch with one block of 256 threads.
+  __global__ void add_neighbour(const float* in, const float* weights, float* out) {
+    __shared__ float staged[256];
+    __shared__ unsigned long long barrier;
+    if (threadIdx.x == 0) ptxgen::mbarrier_init(&barrier, 256);
+    __syncthreads();
+
+    staged[threadIdx.x] = in[threadIdx.x];
+    const auto state = ptxgen::mbarrier_arrive(&barrier);  // publishes the store, and does not block
+
+    const float weight = weights[threadIdx.x];  // needs nothing from other threads
+
+    while (!ptxgen::mbarrier_try_wait(&barrier, state)) {}  // until all 256 have arrived
+    out[threadIdx.x] = staged[threadIdx.x] + weight * staged[(threadIdx.x + 1) % 256];
+  }

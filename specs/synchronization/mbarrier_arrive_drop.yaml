@@ -56,4 +56,16 @@ variants:
 pitfalls:
   - At least one participant must remain. Dropping the last arrival is undefined.
 example: |
-  __device__ void leave(unsigned long long* barrier) { ptxgen::mbarrier_arrive_drop(barrier); }
+  #include <ptxgen/mbarrier_arrive.cuh>
+  #include <ptxgen/mbarrier_try_wait.cuh>
+
+  // Threads go through rounds in step, though each has its own number of them.
+  // The barrier was initialized with the number of threads.
+  __device__ void count_rounds(unsigned long long* barrier, unsigned my_rounds, unsigned* attendance) {
+    for (unsigned round = 0; round < my_rounds; ++round) {
+      atomicAdd(&attendance[round], 1);
+      ptxgen::mbarrier_arrive(barrier);
+      ptxgen::mbarrier_wait_parity(barrier, round % 2);
+    }
+    ptxgen::mbarrier_arrive_drop(barrier);  // arrives once more, and later phases do not wait for this thread
+  }

@@ -26,4 +26,8 @@ variants:
 pitfalls:
   - It is relaxed, so it publishes none of the caller's writes.
 example: |
-  __device__ void skip_tile(unsigned long long* barrier) { ptxgen::mbarrier_complete_tx(barrier, 4096); }
+  // The barrier already expects 4,096 bytes for a tile that turns out not to be needed.
+  // Reporting them as arrived lets the phase complete without the copy.
+  __device__ void skip_tile(unsigned long long* barrier) {
+    ptxgen::mbarrier_complete_tx(barrier, 4096);
+  }

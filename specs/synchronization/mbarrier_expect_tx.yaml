@@ -27,4 +27,15 @@ pitfalls:
   - Announce the bytes before the phase's last arrival. After it, the phase may already be over, and they count
     towards the next one.
 example: |
-  __device__ void expect_tile(unsigned long long* barrier) { ptxgen::mbarrier_expect_tx(barrier, 4096); }
+  #include <ptxgen/cp_async_bulk.cuh>
+  #include <ptxgen/mbarrier_arrive.cuh>
+
+  // One thread gathers rows of 1,024 bytes. The barrier was initialized for one arrival.
+  __device__ void gather(float (*tile)[256], const float* const* rows, int count, unsigned long long* barrier) {
+    using namespace ptxgen;
+    for (int n = 0; n < count; ++n) {
+      mbarrier_expect_tx(barrier, sizeof tile[n]);  // adds bytes to wait for, without arriving
+      cp_async_bulk(space_shared, space_global, tile[n], rows[n], sizeof tile[n], barrier);
+    }
+    mbarrier_arrive(barrier);  // the phase completes once every row has landed too
+  }

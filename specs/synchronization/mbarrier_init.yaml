@@ -26,7 +26,20 @@ pitfalls:
     barrier where other blocks use it.
   - Call `mbarrier_inval` before initializing a live barrier again.
 example: |
-  __device__ void set_up(unsigned long long* barrier) {
-    if (threadIdx.x == 0) ptxgen::mbarrier_init(barrier, blockDim.x);
-    __syncthreads();
+  #include <ptxgen/mbarrier_arrive.cuh>
+  #include <ptxgen/mbarrier_try_wait.cuh>
+
+  // A barrier's life, in a block of 256 threads that reverses its values.
+  __global__ void reverse(float* values) {
+    __shared__ float staged[256];
+    __shared__ unsigned long long barrier;
+
+    // One thread initializes it with the number of arrivals that complete a phase.
+    if (threadIdx.x == 0) ptxgen::mbarrier_init(&barrier, 256);
+    __syncthreads();  // nobody may use the barrier before this
+
+    staged[threadIdx.x] = values[threadIdx.x];
+    ptxgen::mbarrier_arrive(&barrier);
+    ptxgen::mbarrier_wait_parity(&barrier, 0);  // the first phase has parity 0
+    values[threadIdx.x] = staged[255 - threadIdx.x];
   }

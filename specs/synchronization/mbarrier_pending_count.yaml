@@ -17,4 +17,6 @@ variants:
 pitfalls:
   - The state of any other arrival gives an undefined count.
 example: |
-  __device__ bool was_first(unsigned long long state) { return ptxgen::mbarrier_pending_count(state) == blockDim.x; }
+  __device__ bool was_first(unsigned long long state) {
+    return ptxgen::mbarrier_pending_count(state) == blockDim.x;
+  }

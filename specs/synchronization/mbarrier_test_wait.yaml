@@ -53,6 +53,10 @@ pitfalls:
   - On a new barrier, parity 1 is already complete and parity 0 is not.
   - To see what another block wrote before it arrived, pass `sem_acquire, scope_cluster`.
 example: |
-  __device__ void spin(unsigned long long* barrier, unsigned round) {
-    while (!ptxgen::mbarrier_test_wait_parity(barrier, round % 2)) {}
+  // Returns whether the buffer of this round is ready, and its first value if so. It never blocks.
+  // The barrier completes one phase in each round, counted from 0.
+  __device__ bool poll(unsigned long long* full, unsigned round, const float* buffer, float& value) {
+    if (!ptxgen::mbarrier_test_wait_parity(full, round % 2)) return false;
+    value = buffer[0];  // a test that succeeds also acquires what the arriving threads wrote
+    return true;
   }

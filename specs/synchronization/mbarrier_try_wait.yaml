@@ -75,6 +75,34 @@ pitfalls:
     therefore starts with 1, and its consumer with 0.
   - To see what another block wrote before it arrived, pass `sem_acquire, scope_cluster`.
 example: |
-  __device__ void wait_for(unsigned long long* barrier, unsigned round) {
-    ptxgen::mbarrier_wait_parity(barrier, round % 2);
+  #include <ptxgen/mbarrier_arrive.cuh>
+  #include <ptxgen/mbarrier_init.cuh>
+
+  // One warp hands rows of 32 values to another through a buffer. Launch with one block of 64 threads.
+  // Each barrier completes one phase for each row, so the parity to wait for alternates.
+  __global__ void sum_rows(const float* rows, int count, float* sums) {
+    __shared__ float buffer[32];
+    __shared__ unsigned long long full, empty;
+    if (threadIdx.x == 0) {
+      ptxgen::mbarrier_init(&full, 32);
+      ptxgen::mbarrier_init(&empty, 32);
+    }
+    __syncthreads();
+
+    const int lane = threadIdx.x % 32;
+    if (threadIdx.x < 32) {  // the producer
+      for (int row = 0; row < count; ++row) {
+        if (row > 0) ptxgen::mbarrier_wait_parity(&empty, (row - 1) % 2);  // the last row has been read
+        buffer[lane] = rows[row * 32 + lane];
+        ptxgen::mbarrier_arrive(&full);
+      }
+    } else {  // the consumer
+      float sum = 0;
+      for (int row = 0; row < count; ++row) {
+        ptxgen::mbarrier_wait_parity(&full, row % 2);  // loops over mbarrier.try_wait.parity
+        sum += buffer[lane];
+        ptxgen::mbarrier_arrive(&empty);
+      }
+      sums[lane] = sum;
+    }
   }

@@ -21,4 +21,6 @@ variants:
 pitfalls:
   - No form adds floats, and only the sm_100 family compares them. Elsewhere, use shuffles.
 example: |
-  __device__ int warp_sum(int x) { return ptxgen::redux_sync(ptxgen::op_add, x, 0xffffffff); }
+  __device__ int warp_sum(int x) {
+    return ptxgen::redux_sync(ptxgen::op_add, x, 0xffffffff);
+  }

@@ -18,4 +18,6 @@ variants:
     operands:
       d: out u32 -- Bit n is the vote of lane n, and 0 for an inactive lane.
 example: |
-  __device__ bool any_negative(int x) { return ptxgen::vote_any(x < 0); }
+  __device__ bool any_negative(int x) {
+    return ptxgen::vote_any(x < 0);
+  }

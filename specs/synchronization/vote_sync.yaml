@@ -22,4 +22,6 @@ variants:
 pitfalls:
   - Every member that has not exited must make the same call with the same `members`, or the warp may hang.
 example: |
-  __device__ unsigned negative_lanes(int x) { return ptxgen::vote_sync_ballot(x < 0, 0xffffffff); }
+  __device__ unsigned negative_lanes(int x) {
+    return ptxgen::vote_sync_ballot(x < 0, 0xffffffff);
+  }

@@ -28,4 +28,6 @@ pitfalls:
   - It tracks only what the calling thread issued, so the thread that issued the multiplies must call it.
   - Each thread that calls it arrives. A whole warp arrives 32 times.
 example: |
-  __device__ void signal(unsigned long long* full) { ptxgen::tcgen05_commit(ptxgen::cta_group_1, full); }
+  __device__ void signal(unsigned long long* full) {
+    ptxgen::tcgen05_commit(ptxgen::cta_group_1, full);
+  }

@@ -13,4 +13,6 @@ variants:
 pitfalls:
   - After any one warp has called it, `tcgen05_alloc` is illegal in the whole block.
 example: |
-  __device__ void done_allocating() { ptxgen::tcgen05_relinquish_alloc_permit(ptxgen::cta_group_1); }
+  __device__ void done_allocating() {
+    ptxgen::tcgen05_relinquish_alloc_permit(ptxgen::cta_group_1);
+  }

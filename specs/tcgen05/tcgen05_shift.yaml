@@ -17,4 +17,6 @@ variants:
 pitfalls:
   - Unlike most of `tcgen05`, it does not exist on family targets such as sm_100f.
 example: |
-  __device__ void slide(unsigned taddr) { ptxgen::tcgen05_shift_down(ptxgen::cta_group_1, taddr); }
+  __device__ void slide(unsigned taddr) {
+    ptxgen::tcgen05_shift_down(ptxgen::cta_group_1, taddr);
+  }

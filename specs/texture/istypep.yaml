@@ -14,4 +14,6 @@ operands:
 variants:
   - syntax: istypep.<what> p, handle
 example: |
-  __device__ bool is_texture(unsigned long long handle) { return ptxgen::istypep_texref(handle); }
+  __device__ bool is_texture(unsigned long long handle) {
+    return ptxgen::istypep_texref(handle);
+  }

@@ -24,4 +24,6 @@ variants:
     summary: Reads a size of one mipmap level of a texture.
     modifiers: {query: width height depth}
 example: |
-  __device__ float texel_width(cudaTextureObject_t image) { return 1.0f / ptxgen::txq_width(image); }
+  __device__ float texel_width(cudaTextureObject_t image) {
+    return 1.0f / ptxgen::txq_width(image);
+  }

@@ -48,4 +48,6 @@ pitfalls:
   - Before `.min` or `.max`, `vadd` and `vsub` wrap their outcome to a signed 32-bit value. With an unsigned result
     type, a negative outcome counts as larger than any `c`.
 example: |
-  __device__ int add_clamped(int a, int b) { return ptxgen::vadd(ptxgen::types_s32_s32_s32, a, b, ptxgen::video_sat); }
+  __device__ int add_clamped(int a, int b) {
+    return ptxgen::vadd(ptxgen::types_s32_s32_s32, a, b, ptxgen::video_sat);
+  }

@@ -31,4 +31,6 @@ operands:
 variants:
   - syntax: vavrg2.<types>{.sat}{.add} d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c
 example: |
-  __device__ unsigned blend(unsigned a, unsigned b) { return ptxgen::vavrg2(ptxgen::types_u32_u32_u32, a, b, 0u); }
+  __device__ unsigned blend(unsigned a, unsigned b) {
+    return ptxgen::vavrg2(ptxgen::types_u32_u32_u32, a, b, 0u);
+  }

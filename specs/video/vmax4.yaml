@@ -35,4 +35,6 @@ operands:
 variants:
   - syntax: vmax4.<types>{.sat}{.add} d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c
 example: |
-  __device__ unsigned brightest(unsigned a, unsigned b) { return ptxgen::vmax4(ptxgen::types_u32_u32_u32, a, b, 0u); }
+  __device__ unsigned brightest(unsigned a, unsigned b) {
+    return ptxgen::vmax4(ptxgen::types_u32_u32_u32, a, b, 0u);
+  }

@@ -37,4 +37,6 @@ pitfalls:
   - ptxas emulates this instruction on an H100. There `.min` and `.max` take `c` as signed if `a` is.
   - A result merged into `.h1` is always 0 with ptxas 11.8, 12.9 and 13.0. ptxas 13.5 has mended this.
 example: |
-  __device__ bool less(int a, unsigned b) { return ptxgen::vset(ptxgen::types_s32_u32, a, b, ptxgen::cmp_lt); }
+  __device__ bool less(int a, unsigned b) {
+    return ptxgen::vset(ptxgen::types_s32_u32, a, b, ptxgen::cmp_lt);
+  }

@@ -28,4 +28,6 @@ operands:
 variants:
   - syntax: vset2.<types>.<cmp>{.add} d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c
 example: |
-  __device__ unsigned matches(unsigned a, unsigned b) { return ptxgen::vset2_eq_add(ptxgen::types_u32_u32, a, b, 0u); }
+  __device__ unsigned matches(unsigned a, unsigned b) {
+    return ptxgen::vset2_eq_add(ptxgen::types_u32_u32, a, b, 0u);
+  }

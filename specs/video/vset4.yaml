@@ -32,4 +32,6 @@ operands:
 variants:
   - syntax: vset4.<types>.<cmp>{.add} d.b<mask>, a.b<a3><a2><a1><a0>, b.b<b3><b2><b1><b0>, c
 example: |
-  __device__ unsigned matches(unsigned a, unsigned b) { return ptxgen::vset4_eq_add(ptxgen::types_u32_u32, a, b, 0u); }
+  __device__ unsigned matches(unsigned a, unsigned b) {
+    return ptxgen::vset4_eq_add(ptxgen::types_u32_u32, a, b, 0u);
+  }

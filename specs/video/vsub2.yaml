@@ -31,4 +31,6 @@ operands:
 variants:
   - syntax: vsub2.<types>{.sat}{.add} d.h<mask>, a.h<a1><a0>, b.h<b1><b0>, c
 example: |
-  __device__ unsigned darken(unsigned a, unsigned b) { return ptxgen::vsub2_sat(ptxgen::types_u32_u32_u32, a, b, 0u); }
+  __device__ unsigned darken(unsigned a, unsigned b) {
+    return ptxgen::vsub2_sat(ptxgen::types_u32_u32_u32, a, b, 0u);
+  }

@@ -12,4 +12,16 @@ operands:
 variants:
   - syntax: wgmma.commit_group.sync.aligned
 example: |
-  __device__ void close_group() { ptxgen::wgmma_commit_group(); }
+  #include <ptxgen/wgmma_fence.cuh>
+  #include <ptxgen/wgmma_mma_async.cuh>
+  #include <ptxgen/wgmma_wait_group.cuh>
+
+  // Two multiplies form one group, and one wait covers both. `a` and `b` hold matrix descriptors.
+  __device__ void two_steps(float (&d)[64], const unsigned long long (&a)[2], const unsigned long long (&b)[2]) {
+    using namespace ptxgen;
+    wgmma_fence(d);
+    wgmma_mma_async_f32_bf16_bf16(d, a[0], b[0], true);
+    wgmma_mma_async_f32_bf16_bf16(d, a[1], b[1], true);
+    wgmma_commit_group();
+    wgmma_wait_group<0>(d);
+  }

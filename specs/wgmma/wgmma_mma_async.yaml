@@ -69,7 +69,29 @@ pitfalls:
     partial sums to a second accumulator.
   - Only sm_90a has it. Later GPUs have `tcgen05.mma` or `mma`.
 example: |
-  // Starts a 64 x 128 x 16 multiply, with B negated.
+  #include <ptxgen/matrix_descriptor.cuh>
+  #include <ptxgen/wgmma_commit_group.cuh>
+  #include <ptxgen/wgmma_fence.cuh>
+  #include <ptxgen/wgmma_wait_group.cuh>
+
+  // A warpgroup of 128 threads adds A * transpose(B) to d. A is 64 x 64 and B is 128 x 64, in bf16. Tensor
+  // copies with the 128-byte swizzle have put both in shared memory, aligned to 1,024 bytes.
+  __device__ void multiply_add(float (&d)[64], const unsigned short* A, const unsigned short* B) {
+    using namespace ptxgen;
+    const auto a = matrix_descriptor::k_major<swizzle::bytes128>(to_shared(A));
+    const auto b = matrix_descriptor::k_major<swizzle::bytes128>(to_shared(B));
+
+    wgmma_fence(d);  // orders earlier accesses to d before the multiplies
+  #pragma unroll
+    for (int bytes = 0; bytes < 128; bytes += 32) {  // 16 columns at a time
+      // The 64 accumulators of each thread select .m64n128k16. `true` adds to d, and `false` overwrites it.
+      wgmma_mma_async_f32_bf16_bf16(d, a.advanced(bytes), b.advanced(bytes), true);
+    }
+    wgmma_commit_group();
+    wgmma_wait_group<0>(d);  // passing d keeps the compiler from reading it any earlier
+  }
+
+  // Template arguments scale the inputs. This starts a multiply with B negated.
   __device__ void subtract(float (&d)[64], unsigned long long a, unsigned long long b) {
     ptxgen::wgmma_mma_async_f32_bf16_bf16<1, -1>(d, a, b, true);
   }

@@ -1,61 +1,57 @@
-"""Prints docs/hardware.rst from the file that `pytest -m gpu --gpu-results FILE` writes.
+"""Records the run whose results `pytest -m gpu --gpu-results FILE` wrote.
 
-python -m tests.gpu.report RESULTS.json > docs/hardware.rst
+python -m tests.gpu.report RESULTS.json && ptxgen render
+
+It writes specs/gpu-run.json, which the reference pages read, and the summary in docs/hardware.rst.
 """
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
 
 import click
 
 from ptxgen import Project
-from ptxgen.emit import coverage, text
+from ptxgen.emit import hardware, text
 from ptxgen.spec.gates import Version
 
+ROOT = Path(__file__).resolve().parents[2]
+RECORD = Path("specs", hardware.FILE_NAME)
+SUMMARY = Path("docs", "hardware.rst")
 TARGET = "sm_90a"
 # These work on memory that a switch between GPUs provides.
 SEVERAL_GPUS = ("multimem.", "fabric.")
-# Of the reasons that an opcode's forms have, the first counts.
-REASONS = ("no test", "several GPUs", "newer toolkit", "newer GPU", "older GPU")
+REASONS = get_args(hardware.Reason)
 
-_HEAD = """\
+_PAGE = """\
 .. Made by `python -m tests.gpu.report`; do not edit.
 
 What ran on hardware
 ====================
 
-Device: {devices}, as ``{target}``. Toolkit: CUDA {toolkits}. {passed:,} tests passed and {failed:,} failed.
+Device: {device}, as ``{run.target}``. Toolkit: CUDA {run.toolkit}. \
+{run.tests_passed:,} tests passed and {run.tests_failed:,} failed.
 {executed:,} of {instructions:,} instructions were executed.
 Of the {runnable:,} opcodes that one such GPU can run, {ran:,} ran.
+Each instruction's page in the :doc:`reference <reference/index>` has its own figures, under "On hardware".
 
-An instruction is *executed* if a test that checks its results launched one of its opcodes, and no such test failed. One
-that is *assembled only* has the checks of ``ptxgen verify`` and no more (:doc:`verifying`).
+An instruction counts as *executed* if a test that checks its results launched at least one of its opcodes, and no such
+test failed. One that is *assembled only* has passed ``ptxgen verify`` (:doc:`verifying`), and nothing more.
 
-*Opcodes* counts the instruction's distinct opcodes, and those of them that were in a kernel which such a test launched.
-Forms that differ only in their operands count once, so all special registers of one type are a single ``mov``. The last
-column says why the others did not run: they need a newer or an older GPU, a newer toolkit or several GPUs, or no test
-has them.
+.. csv-table::
+   :header: Opcodes,Count
+
+   Ran in a test that checks their results,"{ran:,}"
+   "Could run, but no test has them","{left[no test]:,}"
+   Need several GPUs,"{left[several GPUs]:,}"
+   Need a newer toolkit,"{left[newer toolkit]:,}"
+   Need a newer GPU,"{left[newer GPU]:,}"
+   Need an older GPU,"{left[older GPU]:,}"
+
+An opcode is an instruction with its modifiers, such as ``add.rn.f32``. Forms that differ only in their operands count
+once, so all special registers of one type are a single ``mov``.
 """
-_TABLE = """
-{title}
-{line}
-
-.. list-table::
-   :header-rows: 1
-
-   * - Instruction
-     - Status
-     - Opcodes
-     - Not run
-"""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    status: str
-    ran: int
-    left: Counter  # the other opcodes, by reason
 
 
 def _reason(instruction, gate, ptx):
@@ -68,9 +64,9 @@ def _reason(instruction, gate, ptx):
     return "no test" if gate.versions[TARGET] <= ptx else "newer toolkit"
 
 
-def outcome(instruction, records, ptx):
-    own = [each for each in records if instruction.name in each["instructions"]]
-    launched = {opcode for each in own if each["passed"] for opcode in each["opcodes"]}
+def outcome(instruction, tests, ptx):
+    own = [test for test in tests if instruction.name in test["instructions"]]
+    launched = {opcode for test in own if test["passed"] for opcode in test["opcodes"]}
     gates = {}
     for form in instruction.forms:
         gates.setdefault(form.opcode, set()).add(form.gate)
@@ -80,33 +76,64 @@ def outcome(instruction, records, ptx):
         if opcode not in launched
     )
     ran = len(gates) - left.total()
-    failed = any(not each["passed"] for each in own)
-    return Outcome("**failed**" if failed else "executed" if ran else "assembled only", ran, left)
+    failed = any(not test["passed"] for test in own)
+    return hardware.Outcome(
+        status="failed" if failed else "executed" if ran else "assembled only",
+        ran=ran,
+        not_run={reason: left[reason] for reason in REASONS if left[reason]},
+    )
 
 
-def page(project, records):
-    toolkits = sorted({Version.parse(each["toolkit"]) for each in records})
+def recorded(project, tests):
+    toolkits = sorted({Version.parse(test["toolkit"]) for test in tests})
     ptx = project.catalog.tables.toolkits[toolkits[-1]]
-    outcomes = {each: outcome(each, records, ptx) for each in project.instructions()}
-    passed, ran = sum(each["passed"] for each in records), sum(each.ran for each in outcomes.values())
-    result = _HEAD.format(
-        devices=text.rst(", ".join(sorted({each["device"] for each in records}))),
+    passed = sum(test["passed"] for test in tests)
+    return hardware.Run(
+        device=", ".join(sorted({test["device"] for test in tests})),
         target=TARGET,
-        toolkits=", ".join(map(str, toolkits)),
-        passed=passed,
-        failed=len(records) - passed,
-        executed=sum(each.status == "executed" for each in outcomes.values()),
+        toolkit=", ".join(map(str, toolkits)),
+        tests_passed=passed,
+        tests_failed=len(tests) - passed,
+        instructions={instruction.name: outcome(instruction, tests, ptx) for instruction in project.instructions()},
+    )
+
+
+def as_json(run):
+    """With a line for each instruction, so that a new run is easy to review."""
+    fields = run.model_dump()
+    rows = [
+        f"    {json.dumps(name)}: {json.dumps(found)}" for name, found in sorted(fields.pop("instructions").items())
+    ]
+    head = [f"  {json.dumps(name)}: {json.dumps(value)}," for name, value in fields.items()]
+    return "\n".join(["{", *head, '  "instructions": {', ",\n".join(rows), "  }", "}", ""])
+
+
+def _linked(names):
+    """Links to the pages of instructions. A long family, such as `tcgen05`, is named once and counted."""
+    families = {}
+    for name in sorted(names):
+        families.setdefault(name.split(".")[0], []).append(f":doc:`reference/{name.replace('.', '_')}`")
+    return ",\n".join(
+        f"{links[0]} and {len(links) - 1} more of ``{family}``" if len(links) > 3 else ", ".join(links)
+        for family, links in families.items()
+    )
+
+
+def page(run):
+    outcomes = run.instructions.values()
+    ran, left = sum(found.ran for found in outcomes), sum((Counter(found.not_run) for found in outcomes), Counter())
+    result = _PAGE.format(
+        run=run,
+        device=text.rst(run.device),
+        executed=sum(found.status == "executed" for found in outcomes),
         instructions=len(outcomes),
         ran=ran,
-        runnable=ran + sum(each.left["no test"] for each in outcomes.values()),
+        runnable=ran + left["no test"],
+        left=left,
     )
-    for section in coverage.sections(list(outcomes)):
-        result += _TABLE.format(title=section.title, line="-" * len(section.title))
-        for instruction in section.instructions:
-            found = outcomes[instruction]
-            why = ", ".join(f"{reason}: {found.left[reason]:,}" for reason in REASONS if found.left[reason])
-            result += f"   * - :doc:`reference/{instruction.stem}`\n     - {found.status}\n"
-            result += f"     - {found.ran:,} of {found.ran + found.left.total():,}\n     - {why}".rstrip() + "\n"
+    for status in ("failed", "assembled only"):
+        if names := [name for name, found in run.instructions.items() if found.status == status]:
+            result += f"\n**{status.capitalize()}** ({len(names)}):\n{_linked(names)}.\n"
     return result
 
 
@@ -115,12 +142,15 @@ def page(project, records):
 def main(results):
     try:
         # A rehearsal's records name no device.
-        records = [each for each in json.load(results) if "device" in each]
+        tests = [test for test in json.load(results) if "device" in test]
     except (ValueError, TypeError) as error:
         raise click.UsageError(f"{results.name} is not what --gpu-results writes: {error}") from None
-    if not records:
+    if not tests:
         raise click.UsageError(f"{results.name} records no test that ran on a GPU")
-    click.echo(page(Project(), records), nl=False)
+    run = recorded(Project(), tests)
+    (ROOT / RECORD).write_text(as_json(run), encoding="utf-8")
+    (ROOT / SUMMARY).write_text(page(run), encoding="utf-8")
+    click.echo(f"wrote {RECORD} and {SUMMARY}; `ptxgen render` brings the reference up to date", err=True)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,9 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType abs(AType a);
+
    float abs_ftz(float a);
 
 **Needs** any target.

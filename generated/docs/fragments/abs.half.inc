@@ -9,11 +9,22 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType abs_f16(AType a);
+
+   template <class AType>
    AType abs_f16x2(AType a);
+
+   template <class AType>
    AType abs_bf16(AType a);
+
+   template <class AType>
    AType abs_bf16x2(AType a);
+
+   template <class AType>
    AType abs_ftz_f16(AType a);
+
+   template <class AType>
    AType abs_ftz_f16x2(AType a);
 
 **Needs** sm_53 or later with PTX 6.5.

@@ -9,6 +9,7 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType abs(AType a);
 
 **Needs** any target.
@@ -24,7 +25,9 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType abs(AType a);
+
    float abs_ftz(float a);
 
 **Needs** any target.
@@ -40,11 +43,22 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType abs_f16(AType a);
+
+   template <class AType>
    AType abs_f16x2(AType a);
+
+   template <class AType>
    AType abs_bf16(AType a);
+
+   template <class AType>
    AType abs_bf16x2(AType a);
+
+   template <class AType>
    AType abs_ftz_f16(AType a);
+
+   template <class AType>
    AType abs_ftz_f16x2(AType a);
 
 **Needs** sm_53 or later with PTX 6.5.

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType abs(AType a);
 
 **Needs** any target.

@@ -11,7 +11,9 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType add(AType a, BType b);
+
    float add_ftz(float a, float b);
 
 .. raw:: html

@@ -9,26 +9,13 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType add_f16(AType a, BType b);
-   AType add_f16x2(AType a, BType b);
-   AType add_bf16(AType a, BType b);
-   AType add_bf16x2(AType a, BType b);
-   AType add_sat_f16(AType a, BType b);
-   AType add_sat_f16x2(AType a, BType b);
-   AType add_ftz_f16(AType a, BType b);
-   AType add_ftz_f16x2(AType a, BType b);
-   AType add_ftz_sat_f16(AType a, BType b);
-   AType add_ftz_sat_f16x2(AType a, BType b);
-   AType add_rn_f16(AType a, BType b);
-   AType add_rn_f16x2(AType a, BType b);
-   AType add_rn_bf16(AType a, BType b);
-   AType add_rn_bf16x2(AType a, BType b);
-   AType add_rn_sat_f16(AType a, BType b);
-   AType add_rn_sat_f16x2(AType a, BType b);
-   AType add_rn_ftz_f16(AType a, BType b);
-   AType add_rn_ftz_f16x2(AType a, BType b);
-   AType add_rn_ftz_sat_f16(AType a, BType b);
-   AType add_rn_ftz_sat_f16x2(AType a, BType b);
+
+   // Like add_f16: add_f16x2 add_bf16 add_bf16x2 add_sat_f16 add_sat_f16x2 add_ftz_f16
+   //   add_ftz_f16x2 add_ftz_sat_f16 add_ftz_sat_f16x2 add_rn_f16 add_rn_f16x2 add_rn_bf16
+   //   add_rn_bf16x2 add_rn_sat_f16 add_rn_sat_f16x2 add_rn_ftz_f16 add_rn_ftz_f16x2
+   //   add_rn_ftz_sat_f16 add_rn_ftz_sat_f16x2
 
 **Needs** sm_53 or later with PTX 4.2.
 

@@ -11,15 +11,34 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType add(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_u16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_s16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_u8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_s8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_sat(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_sat_u16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_sat_s16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_sat_u8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_sat_s8x4(AType a, BType b);
 
 **Needs** any target.
@@ -40,7 +59,9 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType add(AType a, BType b);
+
    float add_ftz(float a, float b);
 
 .. raw:: html
@@ -76,26 +97,13 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType add_f16(AType a, BType b);
-   AType add_f16x2(AType a, BType b);
-   AType add_bf16(AType a, BType b);
-   AType add_bf16x2(AType a, BType b);
-   AType add_sat_f16(AType a, BType b);
-   AType add_sat_f16x2(AType a, BType b);
-   AType add_ftz_f16(AType a, BType b);
-   AType add_ftz_f16x2(AType a, BType b);
-   AType add_ftz_sat_f16(AType a, BType b);
-   AType add_ftz_sat_f16x2(AType a, BType b);
-   AType add_rn_f16(AType a, BType b);
-   AType add_rn_f16x2(AType a, BType b);
-   AType add_rn_bf16(AType a, BType b);
-   AType add_rn_bf16x2(AType a, BType b);
-   AType add_rn_sat_f16(AType a, BType b);
-   AType add_rn_sat_f16x2(AType a, BType b);
-   AType add_rn_ftz_f16(AType a, BType b);
-   AType add_rn_ftz_f16x2(AType a, BType b);
-   AType add_rn_ftz_sat_f16(AType a, BType b);
-   AType add_rn_ftz_sat_f16x2(AType a, BType b);
+
+   // Like add_f16: add_f16x2 add_bf16 add_bf16x2 add_sat_f16 add_sat_f16x2 add_ftz_f16
+   //   add_ftz_f16x2 add_ftz_sat_f16 add_ftz_sat_f16x2 add_rn_f16 add_rn_f16x2 add_rn_bf16
+   //   add_rn_bf16x2 add_rn_sat_f16 add_rn_sat_f16x2 add_rn_ftz_f16 add_rn_ftz_f16x2
+   //   add_rn_ftz_sat_f16 add_rn_ftz_sat_f16x2
 
 **Needs** sm_53 or later with PTX 4.2.
 
@@ -113,26 +121,24 @@ Widens ``a`` to single precision, then adds ``b``.
 
 .. code-block:: cpp
 
+   template <class AType>
    float add_f32_f16(AType a, float b);
-   float add_f32_bf16(AType a, float b);
-   float add_sat_f32_f16(AType a, float b);
-   float add_sat_f32_bf16(AType a, float b);
-   float add_rn_f32_f16(AType a, float b);
-   float add_rn_f32_bf16(AType a, float b);
-   float add_rn_sat_f32_f16(AType a, float b);
-   float add_rn_sat_f32_bf16(AType a, float b);
-   float add_rz_f32_f16(AType a, float b);
-   float add_rz_f32_bf16(AType a, float b);
-   float add_rz_sat_f32_f16(AType a, float b);
-   float add_rz_sat_f32_bf16(AType a, float b);
-   float add_rm_f32_f16(AType a, float b);
-   float add_rm_f32_bf16(AType a, float b);
-   float add_rm_sat_f32_f16(AType a, float b);
-   float add_rm_sat_f32_bf16(AType a, float b);
-   float add_rp_f32_f16(AType a, float b);
-   float add_rp_f32_bf16(AType a, float b);
-   float add_rp_sat_f32_f16(AType a, float b);
-   float add_rp_sat_f32_bf16(AType a, float b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (20 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like add_f32_f16: add_f32_bf16 add_sat_f32_f16 add_sat_f32_bf16 add_rn_f32_f16
+   //   add_rn_f32_bf16 add_rn_sat_f32_f16 add_rn_sat_f32_bf16 add_rz_f32_f16
+   //   add_rz_f32_bf16 add_rz_sat_f32_f16 add_rz_sat_f32_bf16 add_rm_f32_f16
+   //   add_rm_f32_bf16 add_rm_sat_f32_f16 add_rm_sat_f32_bf16 add_rp_f32_f16
+   //   add_rp_f32_bf16 add_rp_sat_f32_f16 add_rp_sat_f32_bf16
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100 or later with PTX 8.6.
 
@@ -146,15 +152,34 @@ Widens the pair ``a`` to single precision, then adds ``b``.
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    BType add_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rn_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rz_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rm_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rp_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
@@ -168,10 +193,10 @@ Adds single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class BType>
    Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class BType>
    Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
@@ -188,7 +213,10 @@ Adds four narrow floats at once, rounding to 8-bit floats.
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType add_e5m2x4_e5m2x4(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_e5m2x4_e4m3x4(AType a, BType b);
 
 .. raw:: html

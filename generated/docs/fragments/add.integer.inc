@@ -9,15 +9,34 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType add(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_u16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_s16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_u8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_s8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_sat(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_sat_u16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_sat_s16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_sat_u8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType add_sat_s8x4(AType a, BType b);
 
 **Needs** any target.

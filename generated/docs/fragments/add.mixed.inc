@@ -10,26 +10,24 @@ Widens ``a`` to single precision, then adds ``b``.
 
 .. code-block:: cpp
 
+   template <class AType>
    float add_f32_f16(AType a, float b);
-   float add_f32_bf16(AType a, float b);
-   float add_sat_f32_f16(AType a, float b);
-   float add_sat_f32_bf16(AType a, float b);
-   float add_rn_f32_f16(AType a, float b);
-   float add_rn_f32_bf16(AType a, float b);
-   float add_rn_sat_f32_f16(AType a, float b);
-   float add_rn_sat_f32_bf16(AType a, float b);
-   float add_rz_f32_f16(AType a, float b);
-   float add_rz_f32_bf16(AType a, float b);
-   float add_rz_sat_f32_f16(AType a, float b);
-   float add_rz_sat_f32_bf16(AType a, float b);
-   float add_rm_f32_f16(AType a, float b);
-   float add_rm_f32_bf16(AType a, float b);
-   float add_rm_sat_f32_f16(AType a, float b);
-   float add_rm_sat_f32_bf16(AType a, float b);
-   float add_rp_f32_f16(AType a, float b);
-   float add_rp_f32_bf16(AType a, float b);
-   float add_rp_sat_f32_f16(AType a, float b);
-   float add_rp_sat_f32_bf16(AType a, float b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (20 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like add_f32_f16: add_f32_bf16 add_sat_f32_f16 add_sat_f32_bf16 add_rn_f32_f16
+   //   add_rn_f32_bf16 add_rn_sat_f32_f16 add_rn_sat_f32_bf16 add_rz_f32_f16
+   //   add_rz_f32_bf16 add_rz_sat_f32_f16 add_rz_sat_f32_bf16 add_rm_f32_f16
+   //   add_rm_f32_bf16 add_rm_sat_f32_f16 add_rm_sat_f32_bf16 add_rp_f32_f16
+   //   add_rp_f32_bf16 add_rp_sat_f32_f16 add_rp_sat_f32_bf16
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100 or later with PTX 8.6.
 
@@ -43,15 +41,34 @@ Widens the pair ``a`` to single precision, then adds ``b``.
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    BType add_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rn_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rn_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rz_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rz_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rm_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rm_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rp_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType add_rp_f32x2_bf16x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
@@ -65,10 +82,10 @@ Adds single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class BType>
    Result add_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class BType>
    Result add_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType add_cc(AType a, BType b);
 
 **Needs** any target.
@@ -24,6 +25,7 @@ Adds two numbers of several limbs in one asm statement, so that nothing can dist
 
 .. code-block:: cpp
 
+   template <class DType, int DCount, class AType, int ACount, class BType, int BCount>
    DType add_cc_chain(DType (&d)[DCount], const AType (&a)[ACount],
        const BType (&b)[BCount]);
 

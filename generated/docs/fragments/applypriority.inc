@@ -9,7 +9,7 @@
    template <int SizeImm = 128>
    void applypriority_L2_evict_normal(const void* addr, n32_t<SizeImm> size = {});
 
-   template <int SizeImm = 128>
+   template <int SizeImm = 128, dot_space Space>
    void applypriority_L2_evict_normal(space_t<Space>, const void* addr,
        n32_t<SizeImm> size = {});
 

@@ -7,6 +7,8 @@
 .. code-block:: cpp
 
    void applypriority_async_bulk_L2_evict_normal(const void* addr, uint32_t size);
+
+   template <dot_space Space>
    void applypriority_async_bulk_L2_evict_normal(space_t<Space>, const void* addr,
        uint32_t size);
 

@@ -15,23 +15,33 @@
 
 .. code-block:: cpp
 
+   template <dot_space Space, int CoordsCount>
    void applypriority_async_bulk_tensor_L2_evict_normal(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount]);
 
+   template <dot_space Space, int CoordsCount>
    void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount]);
 
+   template <dot_space Space, class SizesType>
    void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>,
        const void* map, const void* base, const SizesType (&sizes)[1],
        const int32_t (&coords)[1]);
 
+   template <dot_space Space, class SizesType, int SizesCount, class StridesType,
+       int StridesCount, class StridesHighType, int CoordsCount>
    void applypriority_async_bulk_tensor_L2_evict_normal_override(space_t<Space>,
        const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount]);
 
+   template <dot_space Space>
    void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal(space_t<Space>,
        const void* map, const int32_t (&coords)[5]);
+
+   template <dot_space Space>
+   void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
+       space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]);
 
 .. raw:: html
 
@@ -39,21 +49,22 @@
 
 .. code-block:: text
 
-   void applypriority_async_bulk_tensor_tile_gather4_L2_evict_normal_override(
-       space_t<Space>, const void* map, const void* base, const int32_t (&coords)[5]);
-
+   template <dot_space Space, int CoordsCount, int OffsetsCount>
    void applypriority_async_bulk_tensor_im2col_L2_evict_normal(space_t<Space>,
        const void* map, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[OffsetsCount]);
 
+   template <dot_space Space, int CoordsCount, int OffsetsCount>
    void applypriority_async_bulk_tensor_im2col_L2_evict_normal_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[OffsetsCount]);
 
+   template <dot_space Space, int CoordsCount>
    void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal(space_t<Space>,
        const void* map, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[2]);
 
+   template <dot_space Space, int CoordsCount>
    void applypriority_async_bulk_tensor_im2col_w_L2_evict_normal_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[2]);

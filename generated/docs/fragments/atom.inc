@@ -21,18 +21,37 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op>
    pointee<AddrPtr> atom(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    pointee<AddrPtr> atom(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_op Op>
+   pointee<AddrPtr> atom_L2_cache_hint(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
+       uint64_t policy);
 
 .. raw:: html
 
@@ -40,27 +59,31 @@
 
 .. code-block:: text
 
-   pointee<AddrPtr> atom_L2_cache_hint(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
-       uint64_t policy);
-
+   template <class AddrPtr, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
@@ -89,27 +112,35 @@ Stores ``value`` if the memory holds the bits of ``expected``, and returns what 
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op>
    pointee<AddrPtr> atom(op_t<Op>, AddrPtr addr, pointee<AddrPtr> expected,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> expected,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> expected,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> expected, pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    pointee<AddrPtr> atom(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> expected,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> expected, pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> expected, pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> expected, pointee<AddrPtr> value);
 
@@ -140,23 +171,33 @@ Changes each element of a vector in global memory atomically, and gives back wha
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
    void atom(op_t<Op>, float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount>
    void atom(space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount>
    void atom(scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
+       int ValueCount>
    void atom(scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount>
    void atom(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
+       int ValueCount>
    void atom(sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
+       int ValueCount>
    void atom(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount]);
 
@@ -166,82 +207,128 @@ Changes each element of a vector in global memory atomically, and gives back wha
 
 .. code-block:: text
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+       int DCount, int ValueCount>
    void atom(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
        AddrPtr addr, const float (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_op Op, int DCount, int ValueCount>
    void atom_L2_cache_hint(op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_space Space, dot_op Op, int DCount, int ValueCount>
    void atom_L2_cache_hint(space_t<Space>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op, int DCount, int ValueCount>
    void atom_L2_cache_hint(scope_t<Scope>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int DCount,
+       int ValueCount>
    void atom_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, float (&d)[DCount],
        AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount, int ValueCount>
    void atom_L2_cache_hint(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int DCount,
+       int ValueCount>
    void atom_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, float (&d)[DCount],
        AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount,
+       int ValueCount>
    void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount],
        AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+       int DCount, int ValueCount>
    void atom_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        float (&d)[DCount], AddrPtr addr, const float (&value)[ValueCount],
        uint64_t policy);
 
+   template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType,
+       int ValueCount>
    void atom_noftz_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount,
+       class ValueType, int ValueCount>
    void atom_noftz_f16(space_t<Space>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount,
+       class ValueType, int ValueCount>
    void atom_noftz_f16(scope_t<Scope>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+       int DCount, class ValueType, int ValueCount>
    void atom_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount,
+       class ValueType, int ValueCount>
    void atom_noftz_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType,
+       int DCount, class ValueType, int ValueCount>
    void atom_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+       int DCount, class ValueType, int ValueCount>
    void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+       class DType, int DCount, class ValueType, int ValueCount>
    void atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_op Op, class DType, int DCount, class ValueType,
+       int ValueCount>
    void atom_noftz_L2_cache_hint_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_space Space, dot_op Op, class DType, int DCount,
+       class ValueType, int ValueCount>
    void atom_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op, class DType, int DCount,
+       class ValueType, int ValueCount>
    void atom_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class DType,
+       int DCount, class ValueType, int ValueCount>
    void atom_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>,
        DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
        uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount,
+       class ValueType, int ValueCount>
    void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class DType,
+       int DCount, class ValueType, int ValueCount>
    void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>,
        DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
        uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+       int DCount, class ValueType, int ValueCount>
    void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
        DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
        uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+       class DType, int DCount, class ValueType, int ValueCount>
    void atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        DType (&d)[DCount], AddrPtr addr, const ValueType (&value)[ValueCount],
        uint64_t policy);
@@ -280,25 +367,36 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
+   pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
+       AddrPtr addr, pointee<AddrPtr> value);
 
 .. raw:: html
 
@@ -306,70 +404,91 @@ Adds to a floating-point value atomically, keeping subnormals, and returns what 
 
 .. code-block:: text
 
-   pointee<AddrPtr> atom_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
-       AddrPtr addr, pointee<AddrPtr> value);
-
+   template <class AddrPtr, dot_op Op>
    float atom_noftz(op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_space Space, dot_op Op>
    float atom_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    float atom_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    float atom_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    float atom_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    float atom_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    float atom_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    float atom_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value);
 
+   template <class AddrPtr, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    pointee<AddrPtr> atom_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_op Op>
    float atom_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy);
 
+   template <class AddrPtr, dot_space Space, dot_op Op>
    float atom_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    float atom_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    float atom_noftz_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    float atom_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    float atom_noftz_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    float atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        float value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    float atom_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, float value, uint64_t policy);
 

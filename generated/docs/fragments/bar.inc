@@ -54,10 +54,17 @@ Waits at a barrier, and tells whether all threads vote true (``.and``) or any do
 .. code-block:: cpp
 
    bool bar_red_and(uint32_t id, bool vote);
+
    bool bar_red_and(uint32_t id, uint32_t threads, bool vote);
+
    bool bar_red_or(uint32_t id, bool vote);
+
    bool bar_red_or(uint32_t id, uint32_t threads, bool vote);
+
+   template <dot_op Op>
    bool bar_red(op_t<Op>, uint32_t id, bool vote);
+
+   template <dot_op Op>
    bool bar_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote);
 
 **Needs** any target.

@@ -59,16 +59,31 @@ Waits at a barrier, and tells whether all threads vote true (``.and``) or any do
 .. code-block:: cpp
 
    bool barrier_red_and(uint32_t id, bool vote);
+
    bool barrier_red_and(uint32_t id, uint32_t threads, bool vote);
+
    bool barrier_red_and_aligned(uint32_t id, bool vote);
+
    bool barrier_red_and_aligned(uint32_t id, uint32_t threads, bool vote);
+
    bool barrier_red_or(uint32_t id, bool vote);
+
    bool barrier_red_or(uint32_t id, uint32_t threads, bool vote);
+
    bool barrier_red_or_aligned(uint32_t id, bool vote);
+
    bool barrier_red_or_aligned(uint32_t id, uint32_t threads, bool vote);
+
+   template <dot_op Op>
    bool barrier_red(op_t<Op>, uint32_t id, bool vote);
+
+   template <dot_op Op>
    bool barrier_red(op_t<Op>, uint32_t id, uint32_t threads, bool vote);
+
+   template <dot_op Op>
    bool barrier_red_aligned(op_t<Op>, uint32_t id, bool vote);
+
+   template <dot_op Op>
    bool barrier_red_aligned(op_t<Op>, uint32_t id, uint32_t threads, bool vote);
 
 **Needs** sm_35 or later with PTX 6.0.

@@ -10,8 +10,13 @@ Marks the calling thread's arrival at the cluster's barrier, and goes on.
 .. code-block:: cpp
 
    void barrier_cluster_arrive();
+
+   template <dot_sem Sem>
    void barrier_cluster_arrive(sem_t<Sem>);
+
    void barrier_cluster_arrive_aligned();
+
+   template <dot_sem Sem>
    void barrier_cluster_arrive_aligned(sem_t<Sem>);
 
 **Needs** sm_90 or later with PTX 7.8.
@@ -27,8 +32,13 @@ Waits until every thread of the cluster has arrived.
 .. code-block:: cpp
 
    void barrier_cluster_wait();
+
+   template <dot_sem Sem>
    void barrier_cluster_wait(sem_t<Sem>);
+
    void barrier_cluster_wait_aligned();
+
+   template <dot_sem Sem>
    void barrier_cluster_wait_aligned(sem_t<Sem>);
 
 **Needs** sm_90 or later with PTX 7.8.

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType bfe(AType a, uint32_t pos, uint32_t len);
 
 **Needs** any target.

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType bfi(AType a, BType b, uint32_t pos, uint32_t len);
 
 **Needs** any target.

@@ -7,7 +7,10 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    uint32_t bfind(AType a);
+
+   template <class AType>
    uint32_t bfind_shiftamt(AType a);
 
 **Needs** any target.

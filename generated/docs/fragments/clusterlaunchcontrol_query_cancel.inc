@@ -6,6 +6,7 @@
 
 .. code-block:: cpp
 
+   template <class AnswerType>
    bool clusterlaunchcontrol_query_cancel_is_canceled(AnswerType answer);
 
 **Needs** sm_100 or later with PTX 8.6.
@@ -18,6 +19,7 @@ Gives the index of the canceled cluster's first block.
 
 .. code-block:: cpp
 
+   template <class IndexesType, class AnswerType>
    void clusterlaunchcontrol_query_cancel_get_first_ctaid(IndexesType (&indexes)[4],
        AnswerType answer);
 
@@ -32,13 +34,13 @@ Gives one coordinate of the canceled cluster's first block.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AnswerType>
    Result clusterlaunchcontrol_query_cancel_get_first_ctaid_x(AnswerType answer);
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AnswerType>
    Result clusterlaunchcontrol_query_cancel_get_first_ctaid_y(AnswerType answer);
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AnswerType>
    Result clusterlaunchcontrol_query_cancel_get_first_ctaid_z(AnswerType answer);
 
 **Needs** sm_100 or later with PTX 8.6.

@@ -7,10 +7,17 @@
 
 .. code-block:: cpp
 
+   template <class AnswerPtr, class BarrierPtr>
    void clusterlaunchcontrol_try_cancel(AnswerPtr answer, BarrierPtr barrier);
+
+   template <class AnswerPtr, class BarrierPtr, dot_space Space>
    void clusterlaunchcontrol_try_cancel(space_t<Space>, AnswerPtr answer,
        BarrierPtr barrier);
+
+   template <class AnswerPtr, class BarrierPtr>
    void clusterlaunchcontrol_try_cancel_multicast(AnswerPtr answer, BarrierPtr barrier);
+
+   template <class AnswerPtr, class BarrierPtr, dot_space Space>
    void clusterlaunchcontrol_try_cancel_multicast(space_t<Space>, AnswerPtr answer,
        BarrierPtr barrier);
 

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType cnot(AType a);
 
 **Needs** any target.

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class SignType, class MagnitudeType>
    SignType copysign(SignType sign, MagnitudeType magnitude);
 
 **Needs** any target.

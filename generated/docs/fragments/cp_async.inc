@@ -8,46 +8,38 @@
 
 .. code-block:: cpp
 
-   template <int SizeImm>
+   template <int SizeImm, class DstPtr, class... Hints>
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
 
-   template <int SizeImm>
+   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
        Hints...);
 
-   template <int SizeImm>
+   template <int SizeImm, class DstPtr, class... Hints>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        uint64_t policy, Hints...);
 
-   template <int SizeImm>
+   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);
 
-.. raw:: html
-
-   <details><summary>More signatures and names (4 functions in all)</summary>
-
-.. code-block:: text
-
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size = {}, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
+       class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, uint64_t policy, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
+       class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -61,46 +53,38 @@
 
 .. code-block:: cpp
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size = {}, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
+       class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, uint64_t policy, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
+       class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
 
-.. raw:: html
-
-   <details><summary>More signatures and names (4 functions in all)</summary>
-
-.. code-block:: text
-
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, class... Hints>
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size = {}, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
        Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, class... Hints>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        uint64_t policy, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_80 or later with PTX 7.0.
 
@@ -114,19 +98,21 @@
 
 .. code-block:: cpp
 
-   template <int SizeImm>
+   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
    void cp_async_ca(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
        Hints...);
 
-   template <int SizeImm>
+   template <int SizeImm, class DstPtr, class ValidType, class... Hints>
    void cp_async_ca_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
+       class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
+       class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
 
@@ -140,19 +126,21 @@
 
 .. code-block:: cpp
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
+       class... Hints>
    void cp_async(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, dot_space To, dot_space From, class ValidType,
+       class... Hints>
    void cp_async_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        n32_t<SizeImm> size, ValidType valid, uint64_t policy, Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
    void cp_async_cg(DstPtr dst, const void* src, n32_t<SizeImm> size, ValidType valid,
        Hints...);
 
-   template <int SizeImm = 16>
+   template <int SizeImm = 16, class DstPtr, class ValidType, class... Hints>
    void cp_async_cg_L2_cache_hint(DstPtr dst, const void* src, n32_t<SizeImm> size,
        ValidType valid, uint64_t policy, Hints...);
 

@@ -10,9 +10,12 @@ Begins to copy a run of bytes from this block's shared memory to another block's
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
        BarrierPtr barrier);
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
+       dot_space To, dot_space From>
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
        SrcPtr src, uint32_t size, BarrierPtr barrier);
 

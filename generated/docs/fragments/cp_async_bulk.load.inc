@@ -19,21 +19,31 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, SrcPtr src, uint32_t size,
        BarrierPtr barrier);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_report_mechanism ReportMechanism>
    void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        uint32_t size, BarrierPtr barrier, uint16_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_report_mechanism ReportMechanism>
    void cp_async_bulk(space_t<To>, space_t<From>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
+       dot_space To, dot_space From>
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
        SrcPtr src, uint32_t size, BarrierPtr barrier);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_report_mechanism ReportMechanism>
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier);
@@ -44,69 +54,101 @@
 
 .. code-block:: text
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From>
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, DstPtr dst,
        const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_report_mechanism ReportMechanism>
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint16_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_report_mechanism ReportMechanism>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
        uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_report_mechanism ReportMechanism>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint16_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From>
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From>
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint16_t blocks,
        uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint16_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>, DstPtr dst,
        const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_report_mechanism ReportMechanism>
    void cp_async_bulk_multicast_32b(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From>
    void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>, DstPtr dst,
        const void* src, uint32_t size, BarrierPtr barrier, uint32_t blocks,
        uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_report_mechanism ReportMechanism>
    void cp_async_bulk_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src, uint32_t size,
        BarrierPtr barrier, uint32_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From>
    void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, DstPtr dst, const void* src, uint32_t size, BarrierPtr barrier,
        uint32_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_multicast_32b_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, report_mechanism_t<ReportMechanism>, DstPtr dst, const void* src,
        uint32_t size, BarrierPtr barrier, uint32_t blocks, uint64_t policy);
@@ -132,17 +174,23 @@ Begins to copy a run of bytes, whose ends may lie outside the allocation, from g
 
 .. code-block:: cpp
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_ignore_oob(space_t<To>, space_t<From>, DstPtr dst, const void* src,
        uint32_t size, uint32_t skip_first, uint32_t skip_last, BarrierPtr barrier);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From>
    void cp_async_bulk_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        DstPtr dst, const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
        BarrierPtr barrier);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint_ignore_oob(space_t<To>, space_t<From>, DstPtr dst,
        const void* src, uint32_t size, uint32_t skip_first, uint32_t skip_last,
        BarrierPtr barrier, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From>
    void cp_async_bulk_L2_cache_hint_ignore_oob(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, DstPtr dst, const void* src, uint32_t size, uint32_t skip_first,
        uint32_t skip_last, BarrierPtr barrier, uint64_t policy);

@@ -10,26 +10,34 @@ Begins to copy a run of bytes from shared to global memory.
 
 .. code-block:: cpp
 
+   template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src, uint32_t size);
 
+   template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
    void cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>, void* dst,
        SrcPtr src, uint32_t size);
 
+   template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, void* dst, SrcPtr src,
        uint32_t size, uint64_t policy);
 
+   template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        void* dst, SrcPtr src, uint32_t size, uint64_t policy);
 
+   template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
        uint32_t size, uint16_t byte_mask);
 
+   template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
    void cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask);
 
+   template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint_cp_mask(space_t<To>, space_t<From>, void* dst,
        SrcPtr src, uint32_t size, uint64_t policy, uint16_t byte_mask);
 
+   template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
    void cp_async_bulk_L2_cache_hint_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, void* dst, SrcPtr src, uint32_t size, uint64_t policy,
        uint16_t byte_mask);

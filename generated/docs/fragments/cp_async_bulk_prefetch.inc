@@ -6,6 +6,7 @@
 
 .. code-block:: cpp
 
+   template <dot_space Space>
    void cp_async_bulk_prefetch_L2(space_t<Space>, const void* src, uint32_t size);
 
 **Needs** sm_90 or later with PTX 8.0.

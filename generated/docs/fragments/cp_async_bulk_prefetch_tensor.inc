@@ -15,23 +15,33 @@
 
 .. code-block:: cpp
 
+   template <dot_space Space, int CoordsCount>
    void cp_async_bulk_prefetch_tensor_L2_evict_last(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount]);
 
+   template <dot_space Space, int CoordsCount>
    void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount]);
 
+   template <dot_space Space, class SizesType>
    void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>,
        const void* map, const void* base, const SizesType (&sizes)[1],
        const int32_t (&coords)[1]);
 
+   template <dot_space Space, class SizesType, int SizesCount, class StridesType,
+       int StridesCount, class StridesHighType, int CoordsCount>
    void cp_async_bulk_prefetch_tensor_L2_evict_last_override(space_t<Space>,
        const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount]);
 
+   template <dot_space Space>
    void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last(space_t<Space>,
        const void* map, const int32_t (&coords)[5]);
+
+   template <dot_space Space>
+   void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(space_t<Space>,
+       const void* map, const void* base, const int32_t (&coords)[5]);
 
 .. raw:: html
 
@@ -39,20 +49,21 @@
 
 .. code-block:: text
 
-   void cp_async_bulk_prefetch_tensor_tile_gather4_L2_evict_last_override(space_t<Space>,
-       const void* map, const void* base, const int32_t (&coords)[5]);
-
+   template <dot_space Space, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount]);
 
+   template <dot_space Space, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_prefetch_tensor_im2col_L2_evict_last_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[OffsetsCount]);
 
+   template <dot_space Space, int CoordsCount>
    void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last(space_t<Space>,
        const void* map, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[2]);
 
+   template <dot_space Space, int CoordsCount>
    void cp_async_bulk_prefetch_tensor_im2col_w_L2_evict_last_override(space_t<Space>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[2]);
@@ -106,21 +117,35 @@ The same rules hold as above.
 
 .. code-block:: cpp
 
+   template <dot_space Space, int CoordsCount>
    void cp_async_bulk_prefetch_tensor(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000);
 
+   template <dot_space Space, int CoordsCount>
    void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount],
        uint64_t policy = 0x10f0000000000000);
 
+   template <dot_space Space, class SizesType>
    void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
        uint64_t policy = 0x10f0000000000000);
 
+   template <dot_space Space, class SizesType, int SizesCount, class StridesType,
+       int StridesCount, class StridesHighType, int CoordsCount>
    void cp_async_bulk_prefetch_tensor_override(space_t<Space>, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], uint64_t policy = 0x10f0000000000000);
+
+   template <dot_space Space>
+   void cp_async_bulk_prefetch_tensor_tile_gather4(space_t<Space>, const void* map,
+       const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000);
+
+   template <dot_space Space>
+   void cp_async_bulk_prefetch_tensor_tile_gather4_override(space_t<Space>,
+       const void* map, const void* base, const int32_t (&coords)[5],
+       uint64_t policy = 0x10f0000000000000);
 
 .. raw:: html
 
@@ -128,25 +153,22 @@ The same rules hold as above.
 
 .. code-block:: text
 
-   void cp_async_bulk_prefetch_tensor_tile_gather4(space_t<Space>, const void* map,
-       const int32_t (&coords)[5], uint64_t policy = 0x10f0000000000000);
-
-   void cp_async_bulk_prefetch_tensor_tile_gather4_override(space_t<Space>,
-       const void* map, const void* base, const int32_t (&coords)[5],
-       uint64_t policy = 0x10f0000000000000);
-
+   template <dot_space Space, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_prefetch_tensor_im2col(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[OffsetsCount],
        uint64_t policy = 0x10f0000000000000);
 
+   template <dot_space Space, int CoordsCount, int OffsetsCount>
    void cp_async_bulk_prefetch_tensor_im2col_override(space_t<Space>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[OffsetsCount], uint64_t policy = 0x10f0000000000000);
 
+   template <dot_space Space, int CoordsCount>
    void cp_async_bulk_prefetch_tensor_im2col_w(space_t<Space>, const void* map,
        const int32_t (&coords)[CoordsCount], const uint16_t (&offsets)[2],
        uint64_t policy = 0x10f0000000000000);
 
+   template <dot_space Space, int CoordsCount>
    void cp_async_bulk_prefetch_tensor_im2col_w_override(space_t<Space>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount],
        const uint16_t (&offsets)[2], uint64_t policy = 0x10f0000000000000);

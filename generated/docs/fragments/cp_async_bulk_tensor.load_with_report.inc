@@ -28,18 +28,31 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
 
 .. code-block:: cpp
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint64_t policy);
+
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
+   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
+       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
+       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
+       uint16_t blocks, uint64_t policy);
 
 .. raw:: html
 
@@ -47,143 +60,206 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
 
 .. code-block:: text
 
-   void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>,
-       cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
-       const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
-       uint16_t blocks, uint64_t policy);
-
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint16_t blocks,
        uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount]);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint16_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2]);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint16_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const SizesType (&sizes)[1], const int32_t (&coords)[1], BarrierPtr barrier);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint16_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
+       int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+       int CoordsCount>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, cta_group_t<CtaGroup>,
        report_mechanism_t<ReportMechanism>, DstPtr dst, const void* map, const void* base,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const SizesType (&sizes)[1],
        const int32_t (&coords)[1], BarrierPtr barrier, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, uint16_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
+       int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+       int CoordsCount>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_multicast_32b(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType>
    void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const SizesType (&sizes)[1],
        const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
+       int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+       int CoordsCount>
    void cp_async_bulk_tensor_multicast_32b_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        uint32_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, uint32_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType>
    void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[1],
        const int32_t (&coords)[1], BarrierPtr barrier, uint32_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, class SizesType,
+       int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+       int CoordsCount>
    void cp_async_bulk_tensor_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
@@ -191,121 +267,177 @@ Begins to load a box of a tensor, and can report a pattern in the data to a barr
        const int32_t (&coords)[CoordsCount], BarrierPtr barrier, uint32_t blocks,
        uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[5], BarrierPtr barrier,
        uint16_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
        BarrierPtr barrier, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
        BarrierPtr barrier, uint16_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_multicast_32b(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[5], BarrierPtr barrier, uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_multicast_32b_override(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
        BarrierPtr barrier, uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_multicast_32b_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const int32_t (&coords)[5], BarrierPtr barrier,
        uint32_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism>
    void cp_async_bulk_tensor_tile_gather4_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[5],
        BarrierPtr barrier, uint32_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount]);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint16_t blocks,
        uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[2]);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[2], uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_override_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[2], uint16_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col_multicast_32b(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col_multicast_32b_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col_multicast_32b_L2_cache_hint(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[OffsetsCount], uint32_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount,
+       int OffsetsCount>
    void cp_async_bulk_tensor_im2col_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[OffsetsCount], uint32_t blocks,
        uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_multicast_32b(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const int32_t (&coords)[CoordsCount], BarrierPtr barrier,
        const uint16_t (&offsets)[2], uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_multicast_32b_override(space_t<To>, space_t<From>,
        cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>, DstPtr dst,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_multicast_32b_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const int32_t (&coords)[CoordsCount],
        BarrierPtr barrier, const uint16_t (&offsets)[2], uint32_t blocks, uint64_t policy);
 
+   template <class DstPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_cta_group CtaGroup, dot_report_mechanism ReportMechanism, int CoordsCount>
    void cp_async_bulk_tensor_im2col_w_multicast_32b_override_L2_cache_hint(space_t<To>,
        space_t<From>, cta_group_t<CtaGroup>, report_mechanism_t<ReportMechanism>,
        DstPtr dst, const void* map, const void* base, const int32_t (&coords)[CoordsCount],

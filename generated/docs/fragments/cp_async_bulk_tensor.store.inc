@@ -17,23 +17,34 @@ Begins to copy a box of a tensor from shared to global memory.
 
 .. code-block:: cpp
 
+   template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor(space_t<To>, space_t<From>, const void* map,
        const int32_t (&coords)[CoordsCount], SrcPtr src);
 
+   template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, const void* map,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
+   template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src);
 
+   template <class SrcPtr, dot_space To, dot_space From, class SizesType>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[1], const int32_t (&coords)[1],
        SrcPtr src);
 
+   template <class SrcPtr, dot_space To, dot_space From, class SizesType, int SizesCount,
+       class StridesType, int StridesCount, class StridesHighType, int CoordsCount>
    void cp_async_bulk_tensor_override(space_t<To>, space_t<From>, const void* map,
        const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src);
+
+   template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
+   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
+       const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
+       uint64_t policy);
 
 .. raw:: html
 
@@ -41,36 +52,41 @@ Begins to copy a box of a tensor from shared to global memory.
 
 .. code-block:: text
 
-   void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
-       const void* map, const void* base, const int32_t (&coords)[CoordsCount], SrcPtr src,
-       uint64_t policy);
-
+   template <class SrcPtr, dot_space To, dot_space From, class SizesType>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const SizesType (&sizes)[1],
        const int32_t (&coords)[1], SrcPtr src, uint64_t policy);
 
+   template <class SrcPtr, dot_space To, dot_space From, class SizesType, int SizesCount,
+       class StridesType, int StridesCount, class StridesHighType, int CoordsCount>
    void cp_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
+   template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_scatter4(space_t<To>, space_t<From>, const void* map,
        const int32_t (&coords)[5], SrcPtr src);
 
+   template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_scatter4_override(space_t<To>, space_t<From>,
        const void* map, const void* base, const int32_t (&coords)[5], SrcPtr src);
 
+   template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_scatter4_L2_cache_hint(space_t<To>, space_t<From>,
        const void* map, const int32_t (&coords)[5], SrcPtr src, uint64_t policy);
 
+   template <class SrcPtr, dot_space To, dot_space From>
    void cp_async_bulk_tensor_tile_scatter4_override_L2_cache_hint(space_t<To>,
        space_t<From>, const void* map, const void* base, const int32_t (&coords)[5],
        SrcPtr src, uint64_t policy);
 
+   template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        SrcPtr src);
 
+   template <class SrcPtr, dot_space To, dot_space From, int CoordsCount>
    void cp_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>,
        space_t<From>, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);

@@ -6,9 +6,16 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void cp_async_mbarrier_arrive(AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    void cp_async_mbarrier_arrive(space_t<Space>, AddrPtr addr);
+
+   template <class AddrPtr>
    void cp_async_mbarrier_arrive_noinc(AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    void cp_async_mbarrier_arrive_noinc(space_t<Space>, AddrPtr addr);
 
 **Needs** sm_80 or later with PTX 7.0.

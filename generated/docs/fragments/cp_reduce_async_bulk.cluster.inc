@@ -17,9 +17,13 @@ Begins to combine an array in this block's shared memory, element by element, in
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_op Op>
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
+       dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 
@@ -35,9 +39,13 @@ Begins to combine an array in this block's shared memory, element by element, in
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_op Op>
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
+       dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 

@@ -15,15 +15,21 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
@@ -39,15 +45,21 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
@@ -63,15 +75,21 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
        SrcPtr src, uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint_noftz(space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 

@@ -17,15 +17,21 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
@@ -41,15 +47,21 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
@@ -65,15 +77,21 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
        SrcPtr src, uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint_noftz(space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void cp_reduce_async_bulk_L2_cache_hint_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, uint64_t policy);
 
@@ -98,9 +116,13 @@ Begins to combine an array in this block's shared memory, element by element, in
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_op Op>
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
+       dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 
@@ -116,9 +138,13 @@ Begins to combine an array in this block's shared memory, element by element, in
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_space To, dot_space From,
+       dot_op Op>
    void cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src,
        uint32_t size, BarrierPtr barrier);
 
+   template <class DstPtr, class SrcPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
+       dot_space To, dot_space From, dot_op Op>
    void cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size, BarrierPtr barrier);
 

@@ -15,19 +15,31 @@
 
 .. code-block:: cpp
 
+   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
    void cp_reduce_async_bulk_tensor(space_t<To>, space_t<From>, op_t<Op>, const void* map,
        const int32_t (&coords)[CoordsCount], SrcPtr src);
 
+   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
    void cp_reduce_async_bulk_tensor_L2_cache_hint(space_t<To>, space_t<From>, op_t<Op>,
        const void* map, const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
+   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
    void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>,
        const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        SrcPtr src);
 
+   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType>
    void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>,
        const void* map, const void* base, const SizesType (&sizes)[1],
        const int32_t (&coords)[1], SrcPtr src);
+
+   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType,
+       int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+       int CoordsCount>
+   void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>,
+       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
+       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
+       const int32_t (&coords)[CoordsCount], SrcPtr src);
 
 .. raw:: html
 
@@ -35,28 +47,30 @@
 
 .. code-block:: text
 
-   void cp_reduce_async_bulk_tensor_override(space_t<To>, space_t<From>, op_t<Op>,
-       const void* map, const void* base, const SizesType (&sizes)[SizesCount],
-       const StridesType (&strides)[StridesCount], StridesHighType strides_high,
-       const int32_t (&coords)[CoordsCount], SrcPtr src);
-
+   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
    void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        SrcPtr src, uint64_t policy);
 
+   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType>
    void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[1],
        const int32_t (&coords)[1], SrcPtr src, uint64_t policy);
 
+   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, class SizesType,
+       int SizesCount, class StridesType, int StridesCount, class StridesHighType,
+       int CoordsCount>
    void cp_reduce_async_bulk_tensor_override_L2_cache_hint(space_t<To>, space_t<From>,
        op_t<Op>, const void* map, const void* base, const SizesType (&sizes)[SizesCount],
        const StridesType (&strides)[StridesCount], StridesHighType strides_high,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);
 
+   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
    void cp_reduce_async_bulk_tensor_im2col_no_offs_override(space_t<To>, space_t<From>,
        op_t<Op>, const void* map, const void* base, const int32_t (&coords)[CoordsCount],
        SrcPtr src);
 
+   template <class SrcPtr, dot_space To, dot_space From, dot_op Op, int CoordsCount>
    void cp_reduce_async_bulk_tensor_im2col_no_offs_override_L2_cache_hint(space_t<To>,
        space_t<From>, op_t<Op>, const void* map, const void* base,
        const int32_t (&coords)[CoordsCount], SrcPtr src, uint64_t policy);

@@ -14,29 +14,28 @@ Makes an L2 eviction policy that gives its first priority to a fraction of the a
 
    uint64_t createpolicy_fractional_L2_evict_last();
    uint64_t createpolicy_fractional_L2_evict_last(float fraction);
-
-.. raw:: html
-
-   <details><summary>More signatures and names (12 functions in all)</summary>
-
-.. code-block:: text
-
-   // Like createpolicy_fractional_L2_evict_last:
-   //   createpolicy_fractional_L2_evict_last_L2_evict_first
-   //   createpolicy_fractional_L2_evict_last_L2_evict_unchanged
-   //   createpolicy_fractional_L2_evict_normal
-   //   createpolicy_fractional_L2_evict_normal_L2_evict_first
-   //   createpolicy_fractional_L2_evict_normal_L2_evict_unchanged
-   //   createpolicy_fractional_L2_evict_first
-   //   createpolicy_fractional_L2_evict_first_L2_evict_first
-   //   createpolicy_fractional_L2_evict_first_L2_evict_unchanged
-   //   createpolicy_fractional_L2_evict_unchanged
-   //   createpolicy_fractional_L2_evict_unchanged_L2_evict_first
-   //   createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged
-
-.. raw:: html
-
-   </details>
+   uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first();
+   uint64_t createpolicy_fractional_L2_evict_last_L2_evict_first(float fraction);
+   uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged();
+   uint64_t createpolicy_fractional_L2_evict_last_L2_evict_unchanged(float fraction);
+   uint64_t createpolicy_fractional_L2_evict_normal();
+   uint64_t createpolicy_fractional_L2_evict_normal(float fraction);
+   uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first();
+   uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_first(float fraction);
+   uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged();
+   uint64_t createpolicy_fractional_L2_evict_normal_L2_evict_unchanged(float fraction);
+   uint64_t createpolicy_fractional_L2_evict_first();
+   uint64_t createpolicy_fractional_L2_evict_first(float fraction);
+   uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first();
+   uint64_t createpolicy_fractional_L2_evict_first_L2_evict_first(float fraction);
+   uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged();
+   uint64_t createpolicy_fractional_L2_evict_first_L2_evict_unchanged(float fraction);
+   uint64_t createpolicy_fractional_L2_evict_unchanged();
+   uint64_t createpolicy_fractional_L2_evict_unchanged(float fraction);
+   uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first();
+   uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_first(float fraction);
+   uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged();
+   uint64_t createpolicy_fractional_L2_evict_unchanged_L2_evict_unchanged(float fraction);
 
 **Needs** sm_80 or later with PTX 7.4.
 
@@ -56,6 +55,7 @@ Makes an L2 eviction policy that gives its first priority to a range of addresse
    uint64_t createpolicy_range_L2_evict_last(const void* addr, uint32_t primary_size,
        uint32_t total_size);
 
+   template <dot_space Space>
    uint64_t createpolicy_range_L2_evict_last(space_t<Space>, const void* addr,
        uint32_t primary_size, uint32_t total_size);
 
@@ -99,28 +99,38 @@ Makes an L2 eviction policy that gives its first priority to a range of a fabric
    uint64_t createpolicy_range_fabric_L2_evict_last(uint32_t endpoint, uint64_t offset,
        uint32_t primary_size, uint32_t total_size);
 
-.. raw:: html
+   uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_first(uint32_t endpoint,
+       uint64_t offset, uint32_t primary_size, uint32_t total_size);
 
-   <details><summary>More signatures and names (12 functions in all)</summary>
+   uint64_t createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged(uint32_t endpoint,
+       uint64_t offset, uint32_t primary_size, uint32_t total_size);
 
-.. code-block:: text
+   uint64_t createpolicy_range_fabric_L2_evict_normal(uint32_t endpoint, uint64_t offset,
+       uint32_t primary_size, uint32_t total_size);
 
-   // Like createpolicy_range_fabric_L2_evict_last:
-   //   createpolicy_range_fabric_L2_evict_last_L2_evict_first
-   //   createpolicy_range_fabric_L2_evict_last_L2_evict_unchanged
-   //   createpolicy_range_fabric_L2_evict_normal
-   //   createpolicy_range_fabric_L2_evict_normal_L2_evict_first
-   //   createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged
-   //   createpolicy_range_fabric_L2_evict_first
-   //   createpolicy_range_fabric_L2_evict_first_L2_evict_first
-   //   createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged
-   //   createpolicy_range_fabric_L2_evict_unchanged
-   //   createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first
-   //   createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged
+   uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_first(uint32_t endpoint,
+       uint64_t offset, uint32_t primary_size, uint32_t total_size);
 
-.. raw:: html
+   uint64_t createpolicy_range_fabric_L2_evict_normal_L2_evict_unchanged(uint32_t endpoint,
+       uint64_t offset, uint32_t primary_size, uint32_t total_size);
 
-   </details>
+   uint64_t createpolicy_range_fabric_L2_evict_first(uint32_t endpoint, uint64_t offset,
+       uint32_t primary_size, uint32_t total_size);
+
+   uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_first(uint32_t endpoint,
+       uint64_t offset, uint32_t primary_size, uint32_t total_size);
+
+   uint64_t createpolicy_range_fabric_L2_evict_first_L2_evict_unchanged(uint32_t endpoint,
+       uint64_t offset, uint32_t primary_size, uint32_t total_size);
+
+   uint64_t createpolicy_range_fabric_L2_evict_unchanged(uint32_t endpoint,
+       uint64_t offset, uint32_t primary_size, uint32_t total_size);
+
+   uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_first(uint32_t endpoint,
+       uint64_t offset, uint32_t primary_size, uint32_t total_size);
+
+   uint64_t createpolicy_range_fabric_L2_evict_unchanged_L2_evict_unchanged(
+       uint32_t endpoint, uint64_t offset, uint32_t primary_size, uint32_t total_size);
 
 **Needs** sm_100 or later with PTX 9.4.
 

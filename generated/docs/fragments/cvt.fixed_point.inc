@@ -12,27 +12,30 @@ Rounds two floats to 8-bit fixed point with 6 fraction bits.
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo);
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class ScalesType>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
        ScalesType scales);
 
-.. raw:: html
+   template <class Result = uint16_t>
+   Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo);
 
-   <details><summary>More signatures and names (8 functions in all)</summary>
+   template <class Result = uint16_t, class ScalesType>
+   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
+       ScalesType scales);
 
-.. code-block:: text
+   template <class Result = uint16_t>
+   Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo);
 
-   // Like cvt_rn_satfinite_s2f6x2_f32: cvt_rn_satfinite_relu_s2f6x2_f32
-   //   cvt_rz_satfinite_s2f6x2_f32 cvt_rz_satfinite_relu_s2f6x2_f32
+   template <class Result = uint16_t, class ScalesType>
+   Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
+       ScalesType scales);
 
-   // Like cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32:
-   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
-   //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32
-   //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
+   template <class Result = uint16_t>
+   Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo);
 
-.. raw:: html
-
-   </details>
+   template <class Result = uint16_t, class ScalesType>
+   Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
+       ScalesType scales);
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -47,29 +50,29 @@ Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class AType>
    Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a);
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class AType, class ScalesType>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-.. raw:: html
+   template <class Result = uint16_t, class AType>
+   Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a);
 
-   <details><summary>More signatures and names (8 functions in all)</summary>
+   template <class Result = uint16_t, class AType, class ScalesType>
+   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-.. code-block:: text
+   template <class Result = uint16_t, class AType>
+   Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a);
 
-   // Like cvt_rn_satfinite_s2f6x2_bf16x2: cvt_rn_satfinite_relu_s2f6x2_bf16x2
-   //   cvt_rz_satfinite_s2f6x2_bf16x2 cvt_rz_satfinite_relu_s2f6x2_bf16x2
+   template <class Result = uint16_t, class AType, class ScalesType>
+   Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-   // Like cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2:
-   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
-   //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2
-   //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
+   template <class Result = uint16_t, class AType>
+   Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a);
 
-.. raw:: html
-
-   </details>
+   template <class Result = uint16_t, class AType, class ScalesType>
+   Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -83,28 +86,29 @@ Widens a pair of 8-bit fixed-point values.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType>
    Result cvt_rn_bf16x2_s2f6x2(AType a);
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class ScalesType>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-.. raw:: html
+   template <class Result = uint32_t, class AType>
+   Result cvt_rn_relu_bf16x2_s2f6x2(AType a);
 
-   <details><summary>More signatures and names (8 functions in all)</summary>
+   template <class Result = uint32_t, class AType, class ScalesType>
+   Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-.. code-block:: text
+   template <class Result = uint32_t, class AType>
+   Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a);
 
-   // Like cvt_rn_bf16x2_s2f6x2: cvt_rn_relu_bf16x2_s2f6x2 cvt_rn_satfinite_bf16x2_s2f6x2
-   //   cvt_rn_satfinite_relu_bf16x2_s2f6x2
+   template <class Result = uint32_t, class AType, class ScalesType>
+   Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-   // Like cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2: cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
-   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2
-   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
+   template <class Result = uint32_t, class AType>
+   Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a);
 
-.. raw:: html
-
-   </details>
+   template <class Result = uint32_t, class AType, class ScalesType>
+   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 

@@ -13,7 +13,9 @@ Rounds a float to a whole number, flushes it or clamps it.
 
 .. code-block:: cpp
 
+   template <class AType>
    AType cvt_f16_f16(AType a);
+
    float cvt_f32_f32(float a);
 
 .. raw:: html
@@ -62,10 +64,14 @@ Converts between float types.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class AType>
    Result cvt_f16_bf16(AType a);
+
+   template <class AType>
    float cvt_f32_f16(AType a);
+
    double cvt_f64_f32(float a);
+
    template <class Result = uint16_t>
    Result cvt_rn_f16_f32(float a);
 

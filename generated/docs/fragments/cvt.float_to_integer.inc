@@ -14,7 +14,9 @@ Rounds a float to an integer, clamped to its range.
 
 .. code-block:: cpp
 
+   template <class AType>
    uint8_t cvt_rni_u8_f16(AType a);
+
    uint8_t cvt_rni_u8_f32(float a);
 
 .. raw:: html

@@ -65,6 +65,7 @@ Converts an integer to a float.
 
    template <class Result = uint16_t>
    Result cvt_rn_f16_u8(uint8_t a);
+
    float cvt_rn_f32_u8(uint8_t a);
 
 .. raw:: html
@@ -167,7 +168,9 @@ Rounds a float to an integer, clamped to its range.
 
 .. code-block:: cpp
 
+   template <class AType>
    uint8_t cvt_rni_u8_f16(AType a);
+
    uint8_t cvt_rni_u8_f32(float a);
 
 .. raw:: html
@@ -271,7 +274,9 @@ Rounds a float to a whole number, flushes it or clamps it.
 
 .. code-block:: cpp
 
+   template <class AType>
    AType cvt_f16_f16(AType a);
+
    float cvt_f32_f32(float a);
 
 .. raw:: html
@@ -320,10 +325,14 @@ Converts between float types.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class AType>
    Result cvt_f16_bf16(AType a);
+
+   template <class AType>
    float cvt_f32_f16(AType a);
+
    double cvt_f64_f32(float a);
+
    template <class Result = uint16_t>
    Result cvt_rn_f16_f32(float a);
 
@@ -508,7 +517,7 @@ Narrows two floats to 8, 6 or 4 bits each.
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_e4m3x2_f32(float hi, float lo);
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class ScaleType>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f32(float hi, float lo, ScaleType scale);
 
 .. raw:: html
@@ -598,10 +607,10 @@ Narrows a pair of 16-bit floats to 8, 6 or 4 bits each.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class AType>
    Result cvt_rn_satfinite_e4m3x2_f16x2(AType a);
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class AType, class ScaleType>
    Result cvt_rn_satfinite_scaled_n1_ue8m0_e4m3x2_f16x2(AType a, ScaleType scale);
 
 .. raw:: html
@@ -754,10 +763,10 @@ Widens a pair of narrow floats to 16 bits each.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType>
    Result cvt_rn_f16x2_e4m3x2(AType a);
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class ScalesType>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_e4m3x2(AType a, ScalesType scales);
 
 .. raw:: html
@@ -818,12 +827,29 @@ Narrows two floats to 16 bits each, rounding at random.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class RandomType>
    Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random);
 
-   // Like cvt_rs_f16x2_f32: cvt_rs_bf16x2_f32 cvt_rs_satfinite_f16x2_f32
-   //   cvt_rs_satfinite_bf16x2_f32 cvt_rs_relu_f16x2_f32 cvt_rs_relu_bf16x2_f32
-   //   cvt_rs_relu_satfinite_f16x2_f32 cvt_rs_relu_satfinite_bf16x2_f32
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 
@@ -836,24 +862,35 @@ Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class RandomType>
    Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
 
-.. raw:: html
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random);
 
-   <details><summary>More signatures and names (10 functions in all)</summary>
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random);
 
-.. code-block:: text
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random);
 
-   // Like cvt_rs_satfinite_e4m3x4_f32: cvt_rs_satfinite_e5m2x4_f32
-   //   cvt_rs_satfinite_e2m3x4_f32 cvt_rs_satfinite_e3m2x4_f32 cvt_rs_satfinite_e2m1x4_f32
-   //   cvt_rs_relu_satfinite_e4m3x4_f32 cvt_rs_relu_satfinite_e5m2x4_f32
-   //   cvt_rs_relu_satfinite_e2m3x4_f32 cvt_rs_relu_satfinite_e3m2x4_f32
-   //   cvt_rs_relu_satfinite_e2m1x4_f32
+   template <class Result = uint16_t, class RandomType>
+   Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random);
 
-.. raw:: html
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
 
-   </details>
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random);
+
+   template <class Result = uint16_t, class RandomType>
+   Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random);
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 
@@ -875,7 +912,7 @@ Rounds two floats to block scale factors.
    template <class Result = uint16_t>
    Result cvt_rn_ue5m3x2_f32(float hi, float lo);
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class ScaleType>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f32(float hi, float lo, ScaleType scale);
 
 .. raw:: html
@@ -914,10 +951,10 @@ Rounds a pair of 16-bit floats to block scale factors.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class AType>
    Result cvt_rn_ue5m3x2_f16x2(AType a);
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class AType, class ScaleType>
    Result cvt_rn_scaled_n1_ue8m0_ue5m3x2_f16x2(AType a, ScaleType scale);
 
 .. raw:: html
@@ -957,7 +994,7 @@ Widens two block scale factors.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType>
    Result cvt_rn_bf16x2_ue8m0x2(AType a);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -976,27 +1013,30 @@ Rounds two floats to 8-bit fixed point with 6 fraction bits.
    template <class Result = uint16_t>
    Result cvt_rn_satfinite_s2f6x2_f32(float hi, float lo);
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class ScalesType>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
        ScalesType scales);
 
-.. raw:: html
+   template <class Result = uint16_t>
+   Result cvt_rn_satfinite_relu_s2f6x2_f32(float hi, float lo);
 
-   <details><summary>More signatures and names (8 functions in all)</summary>
+   template <class Result = uint16_t, class ScalesType>
+   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
+       ScalesType scales);
 
-.. code-block:: text
+   template <class Result = uint16_t>
+   Result cvt_rz_satfinite_s2f6x2_f32(float hi, float lo);
 
-   // Like cvt_rn_satfinite_s2f6x2_f32: cvt_rn_satfinite_relu_s2f6x2_f32
-   //   cvt_rz_satfinite_s2f6x2_f32 cvt_rz_satfinite_relu_s2f6x2_f32
+   template <class Result = uint16_t, class ScalesType>
+   Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
+       ScalesType scales);
 
-   // Like cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_f32:
-   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
-   //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_f32
-   //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32
+   template <class Result = uint16_t>
+   Result cvt_rz_satfinite_relu_s2f6x2_f32(float hi, float lo);
 
-.. raw:: html
-
-   </details>
+   template <class Result = uint16_t, class ScalesType>
+   Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_f32(float hi, float lo,
+       ScalesType scales);
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -1011,29 +1051,29 @@ Rounds a pair of 16-bit floats to 8-bit fixed point with 6 fraction bits.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class AType>
    Result cvt_rn_satfinite_s2f6x2_bf16x2(AType a);
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class AType, class ScalesType>
    Result cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-.. raw:: html
+   template <class Result = uint16_t, class AType>
+   Result cvt_rn_satfinite_relu_s2f6x2_bf16x2(AType a);
 
-   <details><summary>More signatures and names (8 functions in all)</summary>
+   template <class Result = uint16_t, class AType, class ScalesType>
+   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-.. code-block:: text
+   template <class Result = uint16_t, class AType>
+   Result cvt_rz_satfinite_s2f6x2_bf16x2(AType a);
 
-   // Like cvt_rn_satfinite_s2f6x2_bf16x2: cvt_rn_satfinite_relu_s2f6x2_bf16x2
-   //   cvt_rz_satfinite_s2f6x2_bf16x2 cvt_rz_satfinite_relu_s2f6x2_bf16x2
+   template <class Result = uint16_t, class AType, class ScalesType>
+   Result cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
-   // Like cvt_rn_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2:
-   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
-   //   cvt_rz_satfinite_scaled_n2_ue8m0_s2f6x2_bf16x2
-   //   cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2
+   template <class Result = uint16_t, class AType>
+   Result cvt_rz_satfinite_relu_s2f6x2_bf16x2(AType a);
 
-.. raw:: html
-
-   </details>
+   template <class Result = uint16_t, class AType, class ScalesType>
+   Result cvt_rz_satfinite_relu_scaled_n2_ue8m0_s2f6x2_bf16x2(AType a, ScalesType scales);
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 
@@ -1047,28 +1087,29 @@ Widens a pair of 8-bit fixed-point values.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType>
    Result cvt_rn_bf16x2_s2f6x2(AType a);
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class ScalesType>
    Result cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-.. raw:: html
+   template <class Result = uint32_t, class AType>
+   Result cvt_rn_relu_bf16x2_s2f6x2(AType a);
 
-   <details><summary>More signatures and names (8 functions in all)</summary>
+   template <class Result = uint32_t, class AType, class ScalesType>
+   Result cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-.. code-block:: text
+   template <class Result = uint32_t, class AType>
+   Result cvt_rn_satfinite_bf16x2_s2f6x2(AType a);
 
-   // Like cvt_rn_bf16x2_s2f6x2: cvt_rn_relu_bf16x2_s2f6x2 cvt_rn_satfinite_bf16x2_s2f6x2
-   //   cvt_rn_satfinite_relu_bf16x2_s2f6x2
+   template <class Result = uint32_t, class AType, class ScalesType>
+   Result cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
-   // Like cvt_rn_scaled_n2_ue8m0_bf16x2_s2f6x2: cvt_rn_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
-   //   cvt_rn_satfinite_scaled_n2_ue8m0_bf16x2_s2f6x2
-   //   cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2
+   template <class Result = uint32_t, class AType>
+   Result cvt_rn_satfinite_relu_bf16x2_s2f6x2(AType a);
 
-.. raw:: html
-
-   </details>
+   template <class Result = uint32_t, class AType, class ScalesType>
+   Result cvt_rn_satfinite_relu_scaled_n2_ue8m0_bf16x2_s2f6x2(AType a, ScalesType scales);
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_103a or sm_120a or sm_121a with PTX 9.1, sm_107a with PTX 9.4.
 

@@ -16,6 +16,7 @@ Converts an integer to a float.
 
    template <class Result = uint16_t>
    Result cvt_rn_f16_u8(uint8_t a);
+
    float cvt_rn_f32_u8(uint8_t a);
 
 .. raw:: html

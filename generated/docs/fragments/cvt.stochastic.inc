@@ -9,12 +9,29 @@ Narrows two floats to 16 bits each, rounding at random.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class RandomType>
    Result cvt_rs_f16x2_f32(float hi, float lo, RandomType random);
 
-   // Like cvt_rs_f16x2_f32: cvt_rs_bf16x2_f32 cvt_rs_satfinite_f16x2_f32
-   //   cvt_rs_satfinite_bf16x2_f32 cvt_rs_relu_f16x2_f32 cvt_rs_relu_bf16x2_f32
-   //   cvt_rs_relu_satfinite_f16x2_f32 cvt_rs_relu_satfinite_bf16x2_f32
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_bf16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_satfinite_f16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_f16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_bf16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_f16x2_f32(float hi, float lo, RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_bf16x2_f32(float hi, float lo, RandomType random);
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 
@@ -27,24 +44,35 @@ Narrows four floats to 8, 6 or 4 bits each, rounding at random.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class RandomType>
    Result cvt_rs_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
 
-.. raw:: html
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random);
 
-   <details><summary>More signatures and names (10 functions in all)</summary>
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random);
 
-.. code-block:: text
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random);
 
-   // Like cvt_rs_satfinite_e4m3x4_f32: cvt_rs_satfinite_e5m2x4_f32
-   //   cvt_rs_satfinite_e2m3x4_f32 cvt_rs_satfinite_e3m2x4_f32 cvt_rs_satfinite_e2m1x4_f32
-   //   cvt_rs_relu_satfinite_e4m3x4_f32 cvt_rs_relu_satfinite_e5m2x4_f32
-   //   cvt_rs_relu_satfinite_e2m3x4_f32 cvt_rs_relu_satfinite_e3m2x4_f32
-   //   cvt_rs_relu_satfinite_e2m1x4_f32
+   template <class Result = uint16_t, class RandomType>
+   Result cvt_rs_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random);
 
-.. raw:: html
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_e4m3x4_f32(const float (&values)[4], RandomType random);
 
-   </details>
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_e5m2x4_f32(const float (&values)[4], RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_e2m3x4_f32(const float (&values)[4], RandomType random);
+
+   template <class Result = uint32_t, class RandomType>
+   Result cvt_rs_relu_satfinite_e3m2x4_f32(const float (&values)[4], RandomType random);
+
+   template <class Result = uint16_t, class RandomType>
+   Result cvt_rs_relu_satfinite_e2m1x4_f32(const float (&values)[4], RandomType random);
 
 **Needs** sm_100a with PTX 8.7, sm_103a with PTX 8.8, sm_107a with PTX 9.4.
 

@@ -19,11 +19,22 @@
 
 .. code-block:: cpp
 
+   template <class CType>
    uint32_t cvt_pack_sat_u8_s32_b32(int32_t a, int32_t b, CType c);
+
+   template <class CType>
    uint32_t cvt_pack_sat_s8_s32_b32(int32_t a, int32_t b, CType c);
+
+   template <class CType>
    uint32_t cvt_pack_sat_u4_s32_b32(int32_t a, int32_t b, CType c);
+
+   template <class CType>
    uint32_t cvt_pack_sat_s4_s32_b32(int32_t a, int32_t b, CType c);
+
+   template <class CType>
    uint32_t cvt_pack_sat_u2_s32_b32(int32_t a, int32_t b, CType c);
+
+   template <class CType>
    uint32_t cvt_pack_sat_s2_s32_b32(int32_t a, int32_t b, CType c);
 
 **Needs** sm_72 or later with PTX 6.5.

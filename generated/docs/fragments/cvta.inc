@@ -9,6 +9,7 @@ Turns an address in a state space into a pointer.
 
 .. code-block:: cpp
 
+   template <dot_space Space>
    void* cvta(space_t<Space>, uint64_t address);
 
 **Needs** any target.
@@ -25,6 +26,7 @@ Turns a pointer into an address in a state space.
 
 .. code-block:: cpp
 
+   template <dot_space Space>
    uint64_t cvta_to(space_t<Space>, const void* pointer);
 
 **Needs** any target.

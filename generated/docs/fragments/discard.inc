@@ -9,7 +9,7 @@
    template <int SizeImm = 128>
    void discard_L2(void* addr, n32_t<SizeImm> size = {});
 
-   template <int SizeImm = 128>
+   template <int SizeImm = 128, dot_space Space>
    void discard_L2(space_t<Space>, void* addr, n32_t<SizeImm> size = {});
 
 **Needs** sm_80 or later with PTX 7.4.

@@ -11,16 +11,31 @@
 .. code-block:: cpp
 
    float div_approx(float a, float b);
+
    float div_approx_ftz(float a, float b);
+
    float div_full(float a, float b);
+
    float div_full_ftz(float a, float b);
+
+   template <class AType, class BType>
    AType div_rn(AType a, BType b);
+
    float div_rn_ftz(float a, float b);
+
+   template <class AType, class BType>
    AType div_rz(AType a, BType b);
+
    float div_rz_ftz(float a, float b);
+
+   template <class AType, class BType>
    AType div_rm(AType a, BType b);
+
    float div_rm_ftz(float a, float b);
+
+   template <class AType, class BType>
    AType div_rp(AType a, BType b);
+
    float div_rp_ftz(float a, float b);
 
 **Needs** any target.

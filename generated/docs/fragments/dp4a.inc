@@ -8,9 +8,16 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    uint32_t dp4a_u32_u32(AType a, BType b, uint32_t c);
+
+   template <class AType, class BType>
    int32_t dp4a_u32_s32(AType a, BType b, int32_t c);
+
+   template <class AType, class BType>
    int32_t dp4a_s32_u32(AType a, BType b, int32_t c);
+
+   template <class AType, class BType>
    int32_t dp4a_s32_s32(AType a, BType b, int32_t c);
 
 **Needs** sm_61 or later with PTX 5.0.

@@ -11,10 +11,19 @@
 .. code-block:: cpp
 
    float ex2_approx(float a);
+
+   template <class AType>
    AType ex2_approx_f16(AType a);
+
+   template <class AType>
    AType ex2_approx_f16x2(AType a);
+
    float ex2_approx_ftz(float a);
+
+   template <class AType>
    AType ex2_approx_ftz_bf16(AType a);
+
+   template <class AType>
    AType ex2_approx_ftz_bf16x2(AType a);
 
 **Needs** any target.

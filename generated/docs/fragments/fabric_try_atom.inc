@@ -15,9 +15,13 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem,
+       dot_scope Scope, dot_op Op>
    void fabric_try_atom(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
        uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar);
 
+   template <class DstPtr, class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem,
+       dot_scope Scope, dot_op Op>
    void fabric_try_atom_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>, op_t<Op>,
        uint32_t endpoint, uint64_t offset, DstPtr dst, SrcPtr src, BarPtr bar,
        uint64_t policy);

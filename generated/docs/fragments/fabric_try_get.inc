@@ -7,9 +7,11 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
    void fabric_try_get(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
        uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
 
+   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
    void fabric_try_get_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar,
        uint64_t policy);

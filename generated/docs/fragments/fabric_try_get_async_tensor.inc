@@ -14,44 +14,48 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       int CoordinatesCount>
    void fabric_try_get_tensor(space_t<Space>, sem_t<Sem>, scope_t<Scope>, DstPtr dst,
        const void* map, uint32_t endpoint, uint64_t offset,
        const int32_t (&coordinates)[CoordinatesCount], BarPtr bar);
 
+   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType>
    void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
        const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar);
 
+   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType, int SizesCount, class StridesType, int StridesCount,
+       class StridesHighType, int CoordinatesCount>
    void fabric_try_get_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
        BarPtr bar);
 
-.. raw:: html
-
-   <details><summary>More signatures and names (4 functions in all)</summary>
-
-.. code-block:: text
-
+   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       int CoordinatesCount>
    void fabric_try_get_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
        const int32_t (&coordinates)[CoordinatesCount], BarPtr bar, uint64_t policy);
 
+   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType>
    void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
        const SizesType (&sizes)[1], const int32_t (&coordinates)[1], BarPtr bar,
        uint64_t policy);
 
+   template <class DstPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType, int SizesCount, class StridesType, int StridesCount,
+       class StridesHighType, int CoordinatesCount>
    void fabric_try_get_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, DstPtr dst, const void* map, uint32_t endpoint, uint64_t offset,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
        BarPtr bar, uint64_t policy);
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_107f with PTX 9.4.
 

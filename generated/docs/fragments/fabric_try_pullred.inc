@@ -17,23 +17,35 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    void fabric_try_pullred(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
 
+   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    void fabric_try_pullred_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
 
+   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    void fabric_try_pullred_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
 
+   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    void fabric_try_pullred_acc_f16_e4m3(op_t<Op>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
        BarPtr bar);
 
+   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    void fabric_try_pullred_acc_f16_e5m2(op_t<Op>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size,
        BarPtr bar);
 
+   template <class DstPtr, class BarPtr, dot_op Op, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    void fabric_try_pullred_acc_f32(op_t<Op>, sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        DstPtr dst, uint32_t endpoint, uint64_t offset, uint32_t size, BarPtr bar);
 

@@ -10,20 +10,34 @@
 
 .. code-block:: cpp
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
    void fabric_try_put(space_t<Space>, sem_t<Sem>, scope_t<Scope>, uint32_t endpoint,
        uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
    void fabric_try_put_cp_mask(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
        uint16_t mask);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
    void fabric_try_put_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
        uint64_t policy);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
    void fabric_try_put_cp_mask_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
        uint16_t mask, uint64_t policy);
+
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
+   void fabric_try_put_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
+       BarPtr bar);
+
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope>
+   void fabric_try_put_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
+       BarPtr bar, uint64_t policy);
 
 .. raw:: html
 
@@ -31,18 +45,17 @@
 
 .. code-block:: text
 
-   void fabric_try_put_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
-       BarPtr bar);
-   void fabric_try_put_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
-       BarPtr bar, uint64_t policy);
    // Like fabric_try_put: fabric_try_put_multimem
+
    // Like fabric_try_put_cp_mask: fabric_try_put_multimem_cp_mask
+
    // Like fabric_try_put_L2_cache_hint: fabric_try_put_multimem_L2_cache_hint
+
    // Like fabric_try_put_cp_mask_L2_cache_hint:
    //   fabric_try_put_multimem_cp_mask_L2_cache_hint
+
    // Like fabric_try_put_counted: fabric_try_put_multimem_counted
+
    // Like fabric_try_put_counted_L2_cache_hint:
    //   fabric_try_put_multimem_counted_L2_cache_hint
 

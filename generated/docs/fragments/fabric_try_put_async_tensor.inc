@@ -14,19 +14,33 @@
 
 .. code-block:: cpp
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       int CoordinatesCount>
    void fabric_try_put_tensor(space_t<Space>, sem_t<Sem>, scope_t<Scope>, const void* map,
        uint32_t endpoint, uint64_t offset, const int32_t (&coordinates)[CoordinatesCount],
        SrcPtr src, uint32_t size, BarPtr bar);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType>
    void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, const SizesType (&sizes)[1],
        const int32_t (&coordinates)[1], SrcPtr src, uint32_t size, BarPtr bar);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType, int SizesCount, class StridesType, int StridesCount,
+       class StridesHighType, int CoordinatesCount>
    void fabric_try_put_tensor_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
        SrcPtr src, uint32_t size, BarPtr bar);
+
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       int CoordinatesCount>
+   void fabric_try_put_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
+       const void* map, uint32_t endpoint, uint64_t offset,
+       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
+       BarPtr bar, uint64_t policy);
 
 .. raw:: html
 
@@ -34,48 +48,62 @@
 
 .. code-block:: text
 
-   void fabric_try_put_tensor_L2_cache_hint(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
-       const void* map, uint32_t endpoint, uint64_t offset,
-       const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
-       BarPtr bar, uint64_t policy);
-
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType>
    void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
        const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
        uint32_t size, BarPtr bar, uint64_t policy);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType, int SizesCount, class StridesType, int StridesCount,
+       class StridesHighType, int CoordinatesCount>
    void fabric_try_put_tensor_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
        SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       int CoordinatesCount>
    void fabric_try_put_tensor_counted(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
        const int32_t (&coordinates)[CoordinatesCount], SrcPtr src, uint32_t size,
        BarPtr bar);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType>
    void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
        const SizesType (&sizes)[1], const int32_t (&coordinates)[1], SrcPtr src,
        uint32_t size, BarPtr bar);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType, int SizesCount, class StridesType, int StridesCount,
+       class StridesHighType, int CoordinatesCount>
    void fabric_try_put_tensor_counted_override(space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        const void* map, uint32_t endpoint, uint64_t offset, uint64_t counter,
        const SizesType (&sizes)[SizesCount], const StridesType (&strides)[StridesCount],
        StridesHighType strides_high, const int32_t (&coordinates)[CoordinatesCount],
        SrcPtr src, uint32_t size, BarPtr bar);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       int CoordinatesCount>
    void fabric_try_put_tensor_counted_L2_cache_hint(space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
        uint64_t counter, const int32_t (&coordinates)[CoordinatesCount], SrcPtr src,
        uint32_t size, BarPtr bar, uint64_t policy);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType>
    void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
        uint64_t counter, const SizesType (&sizes)[1], const int32_t (&coordinates)[1],
        SrcPtr src, uint32_t size, BarPtr bar, uint64_t policy);
 
+   template <class SrcPtr, class BarPtr, dot_space Space, dot_sem Sem, dot_scope Scope,
+       class SizesType, int SizesCount, class StridesType, int StridesCount,
+       class StridesHighType, int CoordinatesCount>
    void fabric_try_put_tensor_counted_override_L2_cache_hint(space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, const void* map, uint32_t endpoint, uint64_t offset,
        uint64_t counter, const SizesType (&sizes)[SizesCount],

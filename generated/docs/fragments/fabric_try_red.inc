@@ -14,17 +14,25 @@
 
 .. code-block:: cpp
 
+   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
+       dot_scope Scope>
    void fabric_try_red(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar);
 
+   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
+       dot_scope Scope>
    void fabric_try_red_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, SrcPtr src, uint32_t size, BarPtr bar,
        uint64_t policy);
 
+   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
+       dot_scope Scope>
    void fabric_try_red_counted(op_t<Op>, space_t<Space>, sem_t<Sem>, scope_t<Scope>,
        uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src, uint32_t size,
        BarPtr bar);
 
+   template <class SrcPtr, class BarPtr, dot_op Op, dot_space Space, dot_sem Sem,
+       dot_scope Scope>
    void fabric_try_red_counted_L2_cache_hint(op_t<Op>, space_t<Space>, sem_t<Sem>,
        scope_t<Scope>, uint32_t endpoint, uint64_t offset, uint64_t counter, SrcPtr src,
        uint32_t size, BarPtr bar, uint64_t policy);
@@ -36,8 +44,11 @@
 .. code-block:: text
 
    // Like fabric_try_red: fabric_try_red_multimem
+
    // Like fabric_try_red_L2_cache_hint: fabric_try_red_multimem_L2_cache_hint
+
    // Like fabric_try_red_counted: fabric_try_red_multimem_counted
+
    // Like fabric_try_red_counted_L2_cache_hint:
    //   fabric_try_red_multimem_counted_L2_cache_hint
 

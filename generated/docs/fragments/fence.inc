@@ -10,7 +10,10 @@
 
 .. code-block:: cpp
 
+   template <dot_scope Scope>
    void fence(scope_t<Scope>);
+
+   template <dot_sem Sem, dot_scope Scope>
    void fence(sem_t<Sem>, scope_t<Scope>);
 
 **Needs** sm_70 or later with PTX 6.0.
@@ -33,6 +36,7 @@ Acquires the cluster's shared memory, or releases the block's, and orders nothin
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_space Space, dot_scope Scope>
    void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>);
 
 **Needs** sm_90 or later with PTX 8.6.
@@ -47,6 +51,7 @@ Releases the calling thread's earlier ``mbarrier_init`` calls to the cluster.
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_scope Scope>
    void fence_mbarrier_init(sem_t<Sem>, scope_t<Scope>);
 
 **Needs** sm_90 or later with PTX 8.0.
@@ -63,7 +68,11 @@ Orders accesses that reach one location through different virtual addresses.
 .. code-block:: cpp
 
    void fence_proxy_alias();
+
+   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>);
+
+   template <dot_sem Sem>
    void fence_proxy_alias(sem_t<Sem>);
 
 **Needs** sm_70 or later with PTX 7.5.
@@ -78,7 +87,9 @@ Orders the calling thread's reads before later writes through another virtual ad
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_scope Scope>
    void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>);
+
    void fence_alias_sync_restrict_read_release_sys();
 
 **Needs** sm_90 or later with PTX 9.5.
@@ -95,6 +106,8 @@ Orders ordinary accesses and those of the asynchronous proxy, in one state space
 .. code-block:: cpp
 
    void fence_proxy_async();
+
+   template <dot_space Space>
    void fence_proxy_async(space_t<Space>);
 
 **Needs** sm_90 or later with PTX 8.0.
@@ -112,6 +125,7 @@ Orders ordinary accesses to shared memory before those of the asynchronous proxy
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_space Space, dot_scope Scope>
    void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>,
        scope_t<Scope>);
 
@@ -126,6 +140,7 @@ Orders the calling thread's reads of the cluster's shared memory before asynchro
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_space Space, dot_scope Scope>
    void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>,
        scope_t<Scope>);
 
@@ -142,6 +157,7 @@ Publishes ordinary writes to a tensor map.
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>);
 
 **Needs** sm_90 or later with PTX 8.3.
@@ -155,7 +171,7 @@ Makes the tensor copies that follow see a tensor map that was published.
 
 .. code-block:: cpp
 
-   template <int SizeImm = 128>
+   template <int SizeImm = 128, dot_sem Sem, dot_scope Scope>
    void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>, const void* addr,
        n32_t<SizeImm> size = {});
 
@@ -173,11 +189,22 @@ Orders accesses through the second proxy of the name before those through the fi
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>);
+
+   template <dot_sem Sem>
    void fence_proxy_generic_fabric_alias(sem_t<Sem>);
+
+   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>);
+
+   template <dot_sem Sem>
    void fence_proxy_fabric_generic_alias(sem_t<Sem>);
+
+   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>);
+
+   template <dot_sem Sem>
    void fence_proxy_fabric_fabric_alias(sem_t<Sem>);
 
 **Needs** sm_100 or later with PTX 9.3.

@@ -8,6 +8,7 @@ Releases the calling thread's earlier ``mbarrier_init`` calls to the cluster.
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_scope Scope>
    void fence_mbarrier_init(sem_t<Sem>, scope_t<Scope>);
 
 **Needs** sm_90 or later with PTX 8.0.

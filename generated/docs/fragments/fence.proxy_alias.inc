@@ -10,7 +10,11 @@ Orders accesses that reach one location through different virtual addresses.
 .. code-block:: cpp
 
    void fence_proxy_alias();
+
+   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_alias(sem_t<Sem>, scope_t<Scope>);
+
+   template <dot_sem Sem>
    void fence_proxy_alias(sem_t<Sem>);
 
 **Needs** sm_70 or later with PTX 7.5.
@@ -25,7 +29,9 @@ Orders the calling thread's reads before later writes through another virtual ad
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_scope Scope>
    void fence_alias_sync_restrict_read(sem_t<Sem>, scope_t<Scope>);
+
    void fence_alias_sync_restrict_read_release_sys();
 
 **Needs** sm_90 or later with PTX 9.5.

@@ -10,6 +10,8 @@ Orders ordinary accesses and those of the asynchronous proxy, in one state space
 .. code-block:: cpp
 
    void fence_proxy_async();
+
+   template <dot_space Space>
    void fence_proxy_async(space_t<Space>);
 
 **Needs** sm_90 or later with PTX 8.0.
@@ -27,6 +29,7 @@ Orders ordinary accesses to shared memory before those of the asynchronous proxy
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_space Space, dot_scope Scope>
    void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>,
        scope_t<Scope>);
 
@@ -41,6 +44,7 @@ Orders the calling thread's reads of the cluster's shared memory before asynchro
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_space Space, dot_scope Scope>
    void fence_proxy_async_generic_sync_restrict(sem_t<Sem>, space_t<Space>,
        scope_t<Scope>);
 

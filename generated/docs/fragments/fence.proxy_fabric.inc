@@ -10,11 +10,22 @@ Orders accesses through the second proxy of the name before those through the fi
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_generic_fabric_alias(sem_t<Sem>, scope_t<Scope>);
+
+   template <dot_sem Sem>
    void fence_proxy_generic_fabric_alias(sem_t<Sem>);
+
+   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_fabric_generic_alias(sem_t<Sem>, scope_t<Scope>);
+
+   template <dot_sem Sem>
    void fence_proxy_fabric_generic_alias(sem_t<Sem>);
+
+   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_fabric_fabric_alias(sem_t<Sem>, scope_t<Scope>);
+
+   template <dot_sem Sem>
    void fence_proxy_fabric_fabric_alias(sem_t<Sem>);
 
 **Needs** sm_100 or later with PTX 9.3.

@@ -9,6 +9,7 @@ Publishes ordinary writes to a tensor map.
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_scope Scope>
    void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>);
 
 **Needs** sm_90 or later with PTX 8.3.
@@ -22,7 +23,7 @@ Makes the tensor copies that follow see a tensor map that was published.
 
 .. code-block:: cpp
 
-   template <int SizeImm = 128>
+   template <int SizeImm = 128, dot_sem Sem, dot_scope Scope>
    void fence_proxy_tensormap_generic(sem_t<Sem>, scope_t<Scope>, const void* addr,
        n32_t<SizeImm> size = {});
 

@@ -13,6 +13,7 @@ Acquires the cluster's shared memory, or releases the block's, and orders nothin
 
 .. code-block:: cpp
 
+   template <dot_sem Sem, dot_space Space, dot_scope Scope>
    void fence_sync_restrict(sem_t<Sem>, space_t<Space>, scope_t<Scope>);
 
 **Needs** sm_90 or later with PTX 8.6.

@@ -11,10 +11,14 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType fma_rn(AType a, BType b, CType c);
+
    float fma_rn_sat(float a, float b, float c);
+
    // Like fma_rn: fma_rn_f32x2 fma_rn_ftz_f32x2 fma_rz fma_rz_f32x2 fma_rz_ftz_f32x2
    //   fma_rm fma_rm_f32x2 fma_rm_ftz_f32x2 fma_rp fma_rp_f32x2 fma_rp_ftz_f32x2
+
    // Like fma_rn_sat: fma_rn_ftz fma_rn_ftz_sat fma_rz_sat fma_rz_ftz fma_rz_ftz_sat
    //   fma_rm_sat fma_rm_ftz fma_rm_ftz_sat fma_rp_sat fma_rp_ftz fma_rp_ftz_sat
 

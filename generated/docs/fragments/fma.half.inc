@@ -11,6 +11,7 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType fma_rn_f16(AType a, BType b, CType c);
 
 .. raw:: html

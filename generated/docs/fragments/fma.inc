@@ -13,10 +13,14 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType fma_rn(AType a, BType b, CType c);
+
    float fma_rn_sat(float a, float b, float c);
+
    // Like fma_rn: fma_rn_f32x2 fma_rn_ftz_f32x2 fma_rz fma_rz_f32x2 fma_rz_ftz_f32x2
    //   fma_rm fma_rm_f32x2 fma_rm_ftz_f32x2 fma_rp fma_rp_f32x2 fma_rp_ftz_f32x2
+
    // Like fma_rn_sat: fma_rn_ftz fma_rn_ftz_sat fma_rz_sat fma_rz_ftz fma_rz_ftz_sat
    //   fma_rm_sat fma_rm_ftz fma_rm_ftz_sat fma_rp_sat fma_rp_ftz fma_rp_ftz_sat
 
@@ -37,6 +41,7 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType fma_rn_f16(AType a, BType b, CType c);
 
 .. raw:: html
@@ -73,22 +78,13 @@ Adds the product of two 16-bit floats to a single-precision value, with a single
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    float fma_rn_f32_f16(AType a, BType b, float c);
-   float fma_rn_f32_bf16(AType a, BType b, float c);
-   float fma_rn_sat_f32_f16(AType a, BType b, float c);
-   float fma_rn_sat_f32_bf16(AType a, BType b, float c);
-   float fma_rz_f32_f16(AType a, BType b, float c);
-   float fma_rz_f32_bf16(AType a, BType b, float c);
-   float fma_rz_sat_f32_f16(AType a, BType b, float c);
-   float fma_rz_sat_f32_bf16(AType a, BType b, float c);
-   float fma_rm_f32_f16(AType a, BType b, float c);
-   float fma_rm_f32_bf16(AType a, BType b, float c);
-   float fma_rm_sat_f32_f16(AType a, BType b, float c);
-   float fma_rm_sat_f32_bf16(AType a, BType b, float c);
-   float fma_rp_f32_f16(AType a, BType b, float c);
-   float fma_rp_f32_bf16(AType a, BType b, float c);
-   float fma_rp_sat_f32_f16(AType a, BType b, float c);
-   float fma_rp_sat_f32_bf16(AType a, BType b, float c);
+
+   // Like fma_rn_f32_f16: fma_rn_f32_bf16 fma_rn_sat_f32_f16 fma_rn_sat_f32_bf16
+   //   fma_rz_f32_f16 fma_rz_f32_bf16 fma_rz_sat_f32_f16 fma_rz_sat_f32_bf16
+   //   fma_rm_f32_f16 fma_rm_f32_bf16 fma_rm_sat_f32_f16 fma_rm_sat_f32_bf16
+   //   fma_rp_f32_f16 fma_rp_f32_bf16 fma_rp_sat_f32_f16 fma_rp_sat_f32_bf16
 
 **Needs** sm_100 or later with PTX 8.6.
 
@@ -102,13 +98,28 @@ Widens the pair ``a`` to single precision, then computes ``a * b + c`` with a si
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
 
 **Needs** sm_107f with PTX 9.4.
@@ -126,14 +137,29 @@ Computes ``a * b + c`` on four narrow floats at once, rounding to 8-bit floats.
 
 .. code-block:: cpp
 
+   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
+
+   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
+
+   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
+
+   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
+
+   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
+
+   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b, CType c);
+
+   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b,
        CType c);
+
+   template <dot_factor Atype, dot_factor Btype, class AType, class BType, class CType>
    CType fma_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b,
        CType c);
 

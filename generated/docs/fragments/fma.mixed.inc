@@ -10,22 +10,13 @@ Adds the product of two 16-bit floats to a single-precision value, with a single
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    float fma_rn_f32_f16(AType a, BType b, float c);
-   float fma_rn_f32_bf16(AType a, BType b, float c);
-   float fma_rn_sat_f32_f16(AType a, BType b, float c);
-   float fma_rn_sat_f32_bf16(AType a, BType b, float c);
-   float fma_rz_f32_f16(AType a, BType b, float c);
-   float fma_rz_f32_bf16(AType a, BType b, float c);
-   float fma_rz_sat_f32_f16(AType a, BType b, float c);
-   float fma_rz_sat_f32_bf16(AType a, BType b, float c);
-   float fma_rm_f32_f16(AType a, BType b, float c);
-   float fma_rm_f32_bf16(AType a, BType b, float c);
-   float fma_rm_sat_f32_f16(AType a, BType b, float c);
-   float fma_rm_sat_f32_bf16(AType a, BType b, float c);
-   float fma_rp_f32_f16(AType a, BType b, float c);
-   float fma_rp_f32_bf16(AType a, BType b, float c);
-   float fma_rp_sat_f32_f16(AType a, BType b, float c);
-   float fma_rp_sat_f32_bf16(AType a, BType b, float c);
+
+   // Like fma_rn_f32_f16: fma_rn_f32_bf16 fma_rn_sat_f32_f16 fma_rn_sat_f32_bf16
+   //   fma_rz_f32_f16 fma_rz_f32_bf16 fma_rz_sat_f32_f16 fma_rz_sat_f32_bf16
+   //   fma_rm_f32_f16 fma_rm_f32_bf16 fma_rm_sat_f32_f16 fma_rm_sat_f32_bf16
+   //   fma_rp_f32_f16 fma_rp_f32_bf16 fma_rp_sat_f32_f16 fma_rp_sat_f32_bf16
 
 **Needs** sm_100 or later with PTX 8.6.
 
@@ -39,13 +30,28 @@ Widens the pair ``a`` to single precision, then computes ``a * b + c`` with a si
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    BType fma_rn_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rn_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rz_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rz_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rm_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rm_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rp_f32x2_f16x2_f32x2_f32x2(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    BType fma_rp_f32x2_bf16x2_f32x2_f32x2(AType a, BType b, CType c);
 
 **Needs** sm_107f with PTX 9.4.

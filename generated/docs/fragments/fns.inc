@@ -6,6 +6,7 @@
 
 .. code-block:: cpp
 
+   template <class MaskType>
    uint32_t fns(MaskType mask, uint32_t base, int32_t offset);
 
 **Needs** sm_35 or later with PTX 6.0.

@@ -6,6 +6,7 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space>
    uint32_t getctarank(space_t<Space>, AddrPtr addr);
 
 **Needs** sm_90 or later with PTX 7.8.
@@ -28,6 +29,7 @@ Tells which block of the cluster owns a shared-memory address that is held in 64
 
 .. code-block:: cpp
 
+   template <dot_space Space>
    uint32_t getctarank_u64(space_t<Space>, uint64_t addr);
 
 **Needs** sm_90 or later with PTX 7.8.

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <dot_space Space>
    bool isspacep(space_t<Space>, const void* addr);
 
 **Needs** any target.

@@ -26,19 +26,40 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class... Hints>
    pointee<AddrPtr> ld(AddrPtr addr, Hints...);
+
+   template <class AddrPtr, class DType, int DCount, class... Hints>
    void ld(DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, class... Hints>
    pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, class DType, int DCount, class... Hints>
    void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints>
    pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class DType, int DCount,
+       class... Hints>
    void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+       class... Hints>
    void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
-   void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr,
-       Hints...);
 
 .. raw:: html
 
@@ -46,30 +67,47 @@
 
 .. code-block:: text
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+       int DCount, class... Hints>
+   void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr,
+       Hints...);
+
+   template <class AddrPtr, class... Hints>
    pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...);
 
+   template <class AddrPtr, class DType, int DCount, class... Hints>
    void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy,
        Hints...);
 
+   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
        Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
    pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+       class... Hints>
    void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr,
        uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+       int DCount, class... Hints>
    void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount],
        AddrPtr addr, uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr);
 
+   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
        uint64_t policy);
 
@@ -118,18 +156,42 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class DType, int DCount, class... Hints>
    void ld(DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, class DType, int DCount, class... Hints>
    void ld(sem_t<Sem>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class DType, int DCount,
+       class... Hints>
    void ld(sem_t<Sem>, space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+       class... Hints>
    void ld(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+       int DCount, class... Hints>
    void ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount], AddrPtr addr,
        Hints...);
+
+   template <class AddrPtr, class DType, int DCount, class... Hints>
    void ld_L2_cache_hint(DType (&d)[DCount], AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr, uint64_t policy,
        Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class DType, int DCount,
+       class... Hints>
    void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, DType (&d)[DCount], AddrPtr addr,
        uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class DType,
+       int DCount, class... Hints>
    void ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, DType (&d)[DCount],
        AddrPtr addr, uint64_t policy, Hints...);
 
@@ -151,17 +213,36 @@ The same rules hold as above.
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class... Hints>
    pointee<AddrPtr> ld(AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld(space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, class... Hints>
    pointee<AddrPtr> ld(sem_t<Sem>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints>
    pointee<AddrPtr> ld(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    pointee<AddrPtr> ld(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, class... Hints>
    pointee<AddrPtr> ld_L2_cache_hint(AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy,
        Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
    pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint64_t policy, Hints...);
 
@@ -171,8 +252,10 @@ The same rules hold as above.
 
 .. code-block:: text
 
+   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_L2_256B(space_t<Space>, AddrPtr addr);
 
+   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
        uint64_t policy);
 
@@ -213,19 +296,40 @@ Loads a signed byte or short, and extends its sign to 32 bits.
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class... Hints>
    int32_t ld_s8(AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    int32_t ld_s8(space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, class... Hints>
    int32_t ld_s8(sem_t<Sem>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints>
    int32_t ld_s8(sem_t<Sem>, space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
    int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    int32_t ld_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, class... Hints>
    int32_t ld_L2_cache_hint_s8(AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    int32_t ld_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
    int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t policy,
        Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    int32_t ld_L2_cache_hint_s8(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint64_t policy, Hints...);
+
    // Like ld_s8: ld_s16
+
    // Like ld_L2_cache_hint_s8: ld_L2_cache_hint_s16
 
 **Needs** any target.
@@ -250,7 +354,10 @@ Reads a device's register exactly once, past every cache.
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    pointee<AddrPtr> ld_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr);
 
 **Needs** sm_70 or later with PTX 8.2.
@@ -269,7 +376,10 @@ Loads data that nothing writes while the kernel runs.
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    pointee<AddrPtr> ld_proxy_readonly(AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_proxy_readonly(space_t<Space>, AddrPtr addr);
 
 **Needs** sm_90 or later with PTX 9.4.
@@ -289,9 +399,16 @@ Loads from a variable that has one address on the host and on every device.
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    pointee<AddrPtr> ld_unified(AddrPtr addr);
+
+   template <class AddrPtr, class DType, int DCount>
    void ld_unified(DType (&d)[DCount], AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_unified(space_t<Space>, AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space, class DType, int DCount>
    void ld_unified(space_t<Space>, DType (&d)[DCount], AddrPtr addr);
 
 **Needs** sm_90 or later with PTX 8.0.

@@ -17,13 +17,24 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy,
        Hints...);
+
+   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr,
        uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
        uint64_t policy);
 
@@ -69,7 +80,10 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld_nc(space_t<Space>, DType (&d)[DCount], AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class DType, int DCount, class... Hints>
    void ld_nc_L2_cache_hint(space_t<Space>, DType (&d)[DCount], AddrPtr addr,
        uint64_t policy, Hints...);
 
@@ -89,10 +103,17 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_nc(space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    pointee<AddrPtr> ld_nc_L2_cache_hint(space_t<Space>, AddrPtr addr, uint64_t policy,
        Hints...);
+
+   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_nc_L2_256B(space_t<Space>, AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ld_nc_L2_cache_hint_L2_256B(space_t<Space>, AddrPtr addr,
        uint64_t policy);
 
@@ -133,9 +154,16 @@ Loads a read-only signed byte or short, and extends its sign to 32 bits.
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space, class... Hints>
    int32_t ld_nc_s8(space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    int32_t ld_nc_s16(space_t<Space>, AddrPtr addr, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    int32_t ld_nc_L2_cache_hint_s8(space_t<Space>, AddrPtr addr, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    int32_t ld_nc_L2_cache_hint_s16(space_t<Space>, AddrPtr addr, uint64_t policy,
        Hints...);
 

@@ -9,7 +9,10 @@
 
 .. code-block:: cpp
 
+   template <class RowPtr, dot_space Space, class DType, int DCount>
    void ldmatrix_m8n8(space_t<Space>, DType (&d)[DCount], RowPtr row);
+
+   template <class RowPtr, dot_space Space, class DType, int DCount>
    void ldmatrix_m8n8_trans(space_t<Space>, DType (&d)[DCount], RowPtr row);
 
 **Needs** sm_75 or later with PTX 6.5.
@@ -26,11 +29,14 @@ Loads and transposes 16 by 16 matrices of bytes, or of 6-bit or 4-bit values tha
 
 .. code-block:: cpp
 
+   template <class RowPtr, dot_space Space, class DType, int DCount>
    void ldmatrix_m16n16_trans_b8(space_t<Space>, DType (&d)[DCount], RowPtr row);
 
+   template <class RowPtr, dot_space Space, class DType, int DCount>
    void ldmatrix_m16n16_trans_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount],
        RowPtr row);
 
+   template <class RowPtr, dot_space Space, class DType, int DCount>
    void ldmatrix_m16n16_trans_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount],
        RowPtr row);
 
@@ -48,7 +54,10 @@ Loads 8 by 16 matrices of 6-bit or 4-bit values, and pads each value to a byte.
 
 .. code-block:: cpp
 
+   template <class RowPtr, dot_space Space, class DType, int DCount>
    void ldmatrix_m8n16_b8x16_b6x16_p32(space_t<Space>, DType (&d)[DCount], RowPtr row);
+
+   template <class RowPtr, dot_space Space, class DType, int DCount>
    void ldmatrix_m8n16_b8x16_b4x16_p64(space_t<Space>, DType (&d)[DCount], RowPtr row);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -64,6 +73,7 @@ Loads 8 by 16 matrices of signed 4-bit values, and extends each value to a byte.
 
 .. code-block:: cpp
 
+   template <class RowPtr, dot_space Space, class DType, int DCount>
    void ldmatrix_m8n16_s8_s4(space_t<Space>, DType (&d)[DCount], RowPtr row);
 
 **Needs** sm_90a or sm_100f or sm_101f/sm_110f or sm_120f with PTX 9.4.

@@ -11,9 +11,16 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    pointee<AddrPtr> ldu(AddrPtr addr);
+
+   template <class AddrPtr, class DType, int DCount>
    void ldu(DType (&d)[DCount], AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    pointee<AddrPtr> ldu(space_t<Space>, AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space, class DType, int DCount>
    void ldu(space_t<Space>, DType (&d)[DCount], AddrPtr addr);
 
 **Needs** any target.
@@ -29,9 +36,16 @@ Loads a signed byte or short that the whole warp reads, and extends its sign to 
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    int32_t ldu_s8(AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    int32_t ldu_s8(space_t<Space>, AddrPtr addr);
+
+   template <class AddrPtr>
    int32_t ldu_s16(AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    int32_t ldu_s16(space_t<Space>, AddrPtr addr);
 
 **Needs** any target.

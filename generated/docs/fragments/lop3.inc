@@ -6,7 +6,7 @@
 
 .. code-block:: cpp
 
-   template <int TableImm>
+   template <int TableImm, class AType, class BType, class CType>
    AType lop3(AType a, BType b, CType c, n32_t<TableImm> table = {});
 
 **Needs** sm_50 or later with PTX 4.3.
@@ -20,10 +20,10 @@ Applies any Boolean function of three inputs to each bit, and tests the result a
 
 .. code-block:: cpp
 
-   template <int TableImm>
+   template <int TableImm, class AType, class BType, class CType>
    AType lop3_or(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> table = {});
 
-   template <int TableImm>
+   template <int TableImm, class AType, class BType, class CType>
    AType lop3_and(bool& p, AType a, BType b, CType c, bool q, n32_t<TableImm> table = {});
 
 **Needs** sm_70 or later with PTX 8.2.

@@ -10,21 +10,40 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType mad_rn(AType a, BType b, CType c);
+
    float mad_rn_sat(float a, float b, float c);
+
    float mad_rn_ftz(float a, float b, float c);
+
    float mad_rn_ftz_sat(float a, float b, float c);
+
+   template <class AType, class BType, class CType>
    AType mad_rz(AType a, BType b, CType c);
+
    float mad_rz_sat(float a, float b, float c);
+
    float mad_rz_ftz(float a, float b, float c);
+
    float mad_rz_ftz_sat(float a, float b, float c);
+
+   template <class AType, class BType, class CType>
    AType mad_rm(AType a, BType b, CType c);
+
    float mad_rm_sat(float a, float b, float c);
+
    float mad_rm_ftz(float a, float b, float c);
+
    float mad_rm_ftz_sat(float a, float b, float c);
+
+   template <class AType, class BType, class CType>
    AType mad_rp(AType a, BType b, CType c);
+
    float mad_rp_sat(float a, float b, float c);
+
    float mad_rp_ftz(float a, float b, float c);
+
    float mad_rp_ftz_sat(float a, float b, float c);
 
 **Needs** any target.

@@ -13,9 +13,15 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType mad_lo(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    AType mad_hi(AType a, BType b, CType c);
+
    int32_t mad_hi_sat(int32_t a, int32_t b, int32_t c);
+
+   template <class AType, class BType, class CType>
    CType mad_wide(AType a, BType b, CType c);
 
 **Needs** any target.
@@ -32,21 +38,40 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType mad_rn(AType a, BType b, CType c);
+
    float mad_rn_sat(float a, float b, float c);
+
    float mad_rn_ftz(float a, float b, float c);
+
    float mad_rn_ftz_sat(float a, float b, float c);
+
+   template <class AType, class BType, class CType>
    AType mad_rz(AType a, BType b, CType c);
+
    float mad_rz_sat(float a, float b, float c);
+
    float mad_rz_ftz(float a, float b, float c);
+
    float mad_rz_ftz_sat(float a, float b, float c);
+
+   template <class AType, class BType, class CType>
    AType mad_rm(AType a, BType b, CType c);
+
    float mad_rm_sat(float a, float b, float c);
+
    float mad_rm_ftz(float a, float b, float c);
+
    float mad_rm_ftz_sat(float a, float b, float c);
+
+   template <class AType, class BType, class CType>
    AType mad_rp(AType a, BType b, CType c);
+
    float mad_rp_sat(float a, float b, float c);
+
    float mad_rp_ftz(float a, float b, float c);
+
    float mad_rp_ftz_sat(float a, float b, float c);
 
 **Needs** any target.

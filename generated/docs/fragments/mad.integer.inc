@@ -11,9 +11,15 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType mad_lo(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    AType mad_hi(AType a, BType b, CType c);
+
    int32_t mad_hi_sat(int32_t a, int32_t b, int32_t c);
+
+   template <class AType, class BType, class CType>
    CType mad_wide(AType a, BType b, CType c);
 
 **Needs** any target.

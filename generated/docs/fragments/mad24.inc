@@ -10,8 +10,12 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType mad24_lo(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    AType mad24_hi(AType a, BType b, CType c);
+
    int32_t mad24_hi_sat(int32_t a, int32_t b, int32_t c);
 
 **Needs** any target.

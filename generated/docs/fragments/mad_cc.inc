@@ -8,7 +8,10 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType mad_lo_cc(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    AType mad_hi_cc(AType a, BType b, CType c);
 
 **Needs** any target.
@@ -29,6 +32,7 @@ Adds ``a * b`` to ``d`` in one asm statement, which is one row of a long multipl
 
 .. code-block:: cpp
 
+   template <class DType, int DCount, class AType, int ACount, class BType>
    DType mad_cc_chain(DType (&d)[DCount], const AType (&a)[ACount], BType b);
 
 **Needs** any target.

@@ -8,9 +8,16 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType madc_lo(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    AType madc_lo_cc(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    AType madc_hi(AType a, BType b, CType c);
+
+   template <class AType, class BType, class CType>
    AType madc_hi_cc(AType a, BType b, CType c);
 
 **Needs** any target.

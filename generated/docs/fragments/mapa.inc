@@ -6,6 +6,7 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space>
    cluster_address<target<AddrPtr>> mapa(space_t<Space>, AddrPtr addr, uint32_t rank);
 
 **Needs** sm_90 or later with PTX 7.8.
@@ -16,6 +17,7 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    target<AddrPtr>* mapa(AddrPtr addr, uint32_t rank);
 
 **Needs** sm_90 or later with PTX 7.8.
@@ -28,6 +30,7 @@ Maps a shared-memory address that is held in 64 bits.
 
 .. code-block:: cpp
 
+   template <dot_space Space>
    uint64_t mapa_u64(space_t<Space>, uint64_t addr, uint32_t rank);
 
 **Needs** sm_90 or later with PTX 7.8.

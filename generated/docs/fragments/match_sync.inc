@@ -7,7 +7,10 @@
 
 .. code-block:: cpp
 
+   template <class ValueType>
    uint32_t match_any_sync(ValueType value, uint32_t members);
+
+   template <class ValueType>
    uint32_t match_sync_any(ValueType value, uint32_t members);
 
 **Needs** sm_70 or later with PTX 6.0.
@@ -21,9 +24,16 @@ Tells whether all the given lanes hold the same bits.
 
 .. code-block:: cpp
 
+   template <class ValueType>
    uint32_t match_all_sync(ValueType value, uint32_t members);
+
+   template <class ValueType>
    uint32_t match_all_sync(bool& same, ValueType value, uint32_t members);
+
+   template <class ValueType>
    uint32_t match_sync_all(ValueType value, uint32_t members);
+
+   template <class ValueType>
    uint32_t match_sync_all(bool& same, ValueType value, uint32_t members);
 
 **Needs** sm_70 or later with PTX 6.0.

@@ -9,13 +9,21 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType max(AType a, BType b);
+
    float max_xorsign_abs(float a, float b);
+
    float max_NaN(float a, float b);
+
    float max_NaN_xorsign_abs(float a, float b);
+
    float max_ftz(float a, float b);
+
    float max_ftz_xorsign_abs(float a, float b);
+
    float max_ftz_NaN(float a, float b);
+
    float max_ftz_NaN_xorsign_abs(float a, float b);
 
 **Needs** any target.

@@ -9,6 +9,7 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType max_f16(AType a, BType b);
 
 .. raw:: html

@@ -11,13 +11,27 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType max(AType a, BType b);
+
+   template <class AType, class BType>
    AType max_u16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType max_s16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType max_u8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType max_s8x4(AType a, BType b);
+
    int32_t max_relu(int32_t a, int32_t b);
+
+   template <class AType, class BType>
    AType max_relu_s16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType max_relu_s8x4(AType a, BType b);
 
 **Needs** any target.
@@ -36,13 +50,21 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType max(AType a, BType b);
+
    float max_xorsign_abs(float a, float b);
+
    float max_NaN(float a, float b);
+
    float max_NaN_xorsign_abs(float a, float b);
+
    float max_ftz(float a, float b);
+
    float max_ftz_xorsign_abs(float a, float b);
+
    float max_ftz_NaN(float a, float b);
+
    float max_ftz_NaN_xorsign_abs(float a, float b);
 
 **Needs** any target.
@@ -80,6 +102,7 @@ Picks the largest of three floats.
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType max_f16(AType a, BType b);
 
 .. raw:: html

@@ -9,13 +9,27 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType max(AType a, BType b);
+
+   template <class AType, class BType>
    AType max_u16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType max_s16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType max_u8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType max_s8x4(AType a, BType b);
+
    int32_t max_relu(int32_t a, int32_t b);
+
+   template <class AType, class BType>
    AType max_relu_s16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType max_relu_s8x4(AType a, BType b);
 
 **Needs** any target.

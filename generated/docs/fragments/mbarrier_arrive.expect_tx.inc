@@ -10,8 +10,13 @@ Announces transaction bytes to a barrier in shared memory, then arrives once.
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    uint64_t mbarrier_arrive_expect_tx(AddrPtr addr, uint32_t bytes);
+
+   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    uint64_t mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t bytes);
 
@@ -30,14 +35,18 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void mbarrier_arrive_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_arrive_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t,
        AddrPtr addr, uint32_t bytes);
 
+   template <class AddrPtr, dot_space Space>
    void mbarrier_arrive_expect_tx_multicast_32b(space_t<Space>, AddrPtr addr,
        uint32_t bytes, uint32_t blocks);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void mbarrier_arrive_expect_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t bytes, uint32_t blocks);
 

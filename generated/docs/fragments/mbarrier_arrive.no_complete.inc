@@ -9,8 +9,13 @@ Arrives at a barrier in shared memory, promising that this does not complete the
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    uint64_t mbarrier_arrive_no_complete(AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive_no_complete(space_t<Space>, AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    uint64_t mbarrier_arrive_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t count);
 

@@ -9,11 +9,22 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    uint64_t mbarrier_arrive_drop(AddrPtr addr);
+
+   template <class AddrPtr>
    uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint32_t count);
 
@@ -35,16 +46,31 @@ Arrives at, and leaves, a barrier in any block of the cluster.
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr);
+
+   template <class AddrPtr>
    void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
        uint32_t count);
+
+   template <class AddrPtr, dot_space Space>
    void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t blocks);
+
+   template <class AddrPtr, dot_space Space>
    void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t count,
        uint32_t blocks);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t blocks);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t count, uint32_t blocks);
 

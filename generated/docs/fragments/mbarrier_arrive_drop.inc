@@ -11,11 +11,22 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    uint64_t mbarrier_arrive_drop(AddrPtr addr);
+
+   template <class AddrPtr>
    uint64_t mbarrier_arrive_drop(AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive_drop(space_t<Space>, AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    uint64_t mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint32_t count);
 
@@ -37,16 +48,31 @@ Arrives at, and leaves, a barrier in any block of the cluster.
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr);
+
+   template <class AddrPtr>
    void mbarrier_arrive_drop(space_cluster_t, AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_arrive_drop(sem_t<Sem>, scope_t<Scope>, space_cluster_t, AddrPtr addr,
        uint32_t count);
+
+   template <class AddrPtr, dot_space Space>
    void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t blocks);
+
+   template <class AddrPtr, dot_space Space>
    void mbarrier_arrive_drop_multicast(space_t<Space>, AddrPtr addr, uint32_t count,
        uint32_t blocks);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t blocks);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void mbarrier_arrive_drop_multicast(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t count, uint32_t blocks);
 
@@ -67,8 +93,13 @@ Announces transaction bytes to a barrier in shared memory, then arrives once and
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    uint64_t mbarrier_arrive_drop_expect_tx(AddrPtr addr, uint32_t bytes);
+
+   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive_drop_expect_tx(space_t<Space>, AddrPtr addr, uint32_t bytes);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    uint64_t mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t bytes);
 
@@ -87,14 +118,18 @@ Announces transaction bytes to a barrier in any block of the cluster, then arriv
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void mbarrier_arrive_drop_expect_tx(space_cluster_t, AddrPtr addr, uint32_t bytes);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_arrive_drop_expect_tx(sem_t<Sem>, scope_t<Scope>, space_cluster_t,
        AddrPtr addr, uint32_t bytes);
 
+   template <class AddrPtr, dot_space Space>
    void mbarrier_arrive_drop_expect_tx_multicast(space_t<Space>, AddrPtr addr,
        uint32_t bytes, uint32_t blocks);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void mbarrier_arrive_drop_expect_tx_multicast(sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, AddrPtr addr, uint32_t bytes, uint32_t blocks);
 
@@ -114,8 +149,13 @@ Arrives at a barrier in shared memory and leaves, promising that this does not c
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    uint64_t mbarrier_arrive_drop_no_complete(AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_space Space>
    uint64_t mbarrier_arrive_drop_no_complete(space_t<Space>, AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    uint64_t mbarrier_arrive_drop_no_complete(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t count);
 

@@ -7,7 +7,10 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_layout Layout>
    bool mbarrier_check_layout(layout_t<Layout>, AddrPtr addr);
+
+   template <class AddrPtr, dot_layout Layout, dot_space Space>
    bool mbarrier_check_layout(layout_t<Layout>, space_t<Space>, AddrPtr addr);
 
 **Needs** sm_90 or later with PTX 9.3.

@@ -11,16 +11,21 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void mbarrier_complete_tx(AddrPtr addr, uint32_t bytes);
 
+   template <class AddrPtr, dot_space Space>
    void mbarrier_complete_tx(space_t<Space>, AddrPtr addr, uint32_t bytes);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void mbarrier_complete_tx(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint32_t bytes);
 
+   template <class AddrPtr, dot_space Space>
    void mbarrier_complete_tx_multicast_32b(space_t<Space>, AddrPtr addr, uint32_t bytes,
        uint32_t blocks);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void mbarrier_complete_tx_multicast_32b(sem_t<Sem>, scope_t<Scope>, space_t<Space>,
        AddrPtr addr, uint32_t bytes, uint32_t blocks);
 

@@ -7,9 +7,16 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void mbarrier_init(AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_layout Layout>
    void mbarrier_init(layout_t<Layout>, AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_space Space>
    void mbarrier_init(space_t<Space>, AddrPtr addr, uint32_t count);
+
+   template <class AddrPtr, dot_layout Layout, dot_space Space>
    void mbarrier_init(layout_t<Layout>, space_t<Space>, AddrPtr addr, uint32_t count);
 
 **Needs** sm_80 or later with PTX 7.0.

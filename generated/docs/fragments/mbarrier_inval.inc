@@ -6,7 +6,10 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void mbarrier_inval(AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    void mbarrier_inval(space_t<Space>, AddrPtr addr);
 
 **Needs** sm_80 or later with PTX 7.0.

@@ -7,6 +7,8 @@
 .. code-block:: cpp
 
    uint32_t mbarrier_pending_count(uint64_t state);
+
+   template <dot_layout Layout>
    uint32_t mbarrier_pending_count(layout_t<Layout>, uint64_t state);
 
 **Needs** sm_80 or later with PTX 7.0.

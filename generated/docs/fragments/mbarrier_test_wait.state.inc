@@ -9,9 +9,16 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    bool mbarrier_test_wait(AddrPtr addr, uint64_t state);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
+
+   template <class AddrPtr, dot_space Space>
    bool mbarrier_test_wait(space_t<Space>, AddrPtr addr, uint64_t state);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_test_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint64_t state);
 

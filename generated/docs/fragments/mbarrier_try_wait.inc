@@ -10,15 +10,30 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    bool mbarrier_try_wait(AddrPtr addr, uint64_t state);
+
+   template <class AddrPtr>
    bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state,
        uint32_t ns);
+
+   template <class AddrPtr, dot_space Space>
    bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state);
+
+   template <class AddrPtr, dot_space Space>
    bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint64_t state);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint64_t state, uint32_t ns);
 
@@ -37,16 +52,31 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase);
+
+   template <class AddrPtr>
    bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase, uint32_t ns);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase,
        uint32_t ns);
+
+   template <class AddrPtr, dot_space Space>
    bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase);
+
+   template <class AddrPtr, dot_space Space>
    bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase,
        uint32_t ns);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint32_t phase);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint32_t phase, uint32_t ns);
 
@@ -66,27 +96,39 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, AddrPtr addr, uint64_t state);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, AddrPtr addr, uint64_t state, uint32_t ns);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, uint8_t& report, AddrPtr addr, uint64_t state, uint32_t ns);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, AddrPtr addr, uint64_t state);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, AddrPtr addr, uint64_t state, uint32_t ns);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint64_t state);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    bool mbarrier_try_wait(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint64_t state,
        uint32_t ns);
@@ -105,23 +147,34 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, AddrPtr addr, uint32_t phase);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, AddrPtr addr, uint32_t phase, uint32_t ns);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase, uint32_t ns);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        AddrPtr addr, uint32_t phase);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        AddrPtr addr, uint32_t phase, uint32_t ns);
+
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
+   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
+       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase);
 
 .. raw:: html
 
@@ -129,22 +182,29 @@
 
 .. code-block:: text
 
-   bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
-       space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase);
-
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, AddrPtr addr, uint32_t phase, uint32_t ns);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, bool& reported, uint8_t& report, AddrPtr addr, uint32_t phase,
        uint32_t ns);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, AddrPtr addr, uint32_t phase);
 
+   template <class AddrPtr, dot_phase_type PhaseType, dot_sem Sem, dot_scope Scope,
+       dot_space Space>
    bool mbarrier_try_wait_parity(mbarrier_phase_t<PhaseType>, sem_t<Sem>, scope_t<Scope>,
        space_t<Space>, AddrPtr addr, uint32_t phase, uint32_t ns);
 
@@ -168,7 +228,10 @@ Waits, without a time limit, until the phase that an arrival returned has comple
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void mbarrier_wait(AddrPtr addr, uint64_t state);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
 
 **Needs** sm_90 or later with PTX 7.8.
@@ -188,7 +251,10 @@ Waits, without a time limit, until the phase of this parity has completed.
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void mbarrier_wait_parity(AddrPtr addr, uint32_t phase);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase);
 
 **Needs** sm_90 or later with PTX 7.8.

@@ -12,7 +12,10 @@ Waits, without a time limit, until the phase that an arrival returned has comple
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void mbarrier_wait(AddrPtr addr, uint64_t state);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
 
 **Needs** sm_90 or later with PTX 7.8.
@@ -32,7 +35,10 @@ Waits, without a time limit, until the phase of this parity has completed.
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void mbarrier_wait_parity(AddrPtr addr, uint32_t phase);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase);
 
 **Needs** sm_90 or later with PTX 7.8.

@@ -8,16 +8,31 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase);
+
+   template <class AddrPtr>
    bool mbarrier_try_wait_parity(AddrPtr addr, uint32_t phase, uint32_t ns);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint32_t phase,
        uint32_t ns);
+
+   template <class AddrPtr, dot_space Space>
    bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase);
+
+   template <class AddrPtr, dot_space Space>
    bool mbarrier_try_wait_parity(space_t<Space>, AddrPtr addr, uint32_t phase,
        uint32_t ns);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint32_t phase);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait_parity(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint32_t phase, uint32_t ns);
 

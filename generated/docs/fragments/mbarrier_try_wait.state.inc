@@ -8,15 +8,30 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    bool mbarrier_try_wait(AddrPtr addr, uint64_t state);
+
+   template <class AddrPtr>
    bool mbarrier_try_wait(AddrPtr addr, uint64_t state, uint32_t ns);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint64_t state,
        uint32_t ns);
+
+   template <class AddrPtr, dot_space Space>
    bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state);
+
+   template <class AddrPtr, dot_space Space>
    bool mbarrier_try_wait(space_t<Space>, AddrPtr addr, uint64_t state, uint32_t ns);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint64_t state);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    bool mbarrier_try_wait(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        uint64_t state, uint32_t ns);
 

@@ -9,8 +9,11 @@
 
 .. code-block:: cpp
 
+   template <dot_scope Scope>
    void membar(scope_t<Scope>);
+
    void membar_cta();
+
    void membar_sys();
 
 **Needs** any target.

@@ -9,13 +9,21 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType min(AType a, BType b);
+
    float min_xorsign_abs(float a, float b);
+
    float min_NaN(float a, float b);
+
    float min_NaN_xorsign_abs(float a, float b);
+
    float min_ftz(float a, float b);
+
    float min_ftz_xorsign_abs(float a, float b);
+
    float min_ftz_NaN(float a, float b);
+
    float min_ftz_NaN_xorsign_abs(float a, float b);
 
 **Needs** any target.

@@ -11,13 +11,27 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType min(AType a, BType b);
+
+   template <class AType, class BType>
    AType min_u16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType min_s16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType min_u8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType min_s8x4(AType a, BType b);
+
    int32_t min_relu(int32_t a, int32_t b);
+
+   template <class AType, class BType>
    AType min_relu_s16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType min_relu_s8x4(AType a, BType b);
 
 **Needs** any target.
@@ -36,13 +50,21 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType min(AType a, BType b);
+
    float min_xorsign_abs(float a, float b);
+
    float min_NaN(float a, float b);
+
    float min_NaN_xorsign_abs(float a, float b);
+
    float min_ftz(float a, float b);
+
    float min_ftz_xorsign_abs(float a, float b);
+
    float min_ftz_NaN(float a, float b);
+
    float min_ftz_NaN_xorsign_abs(float a, float b);
 
 **Needs** any target.
@@ -80,6 +102,7 @@ Picks the smallest of three floats.
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType min_f16(AType a, BType b);
 
 .. raw:: html

@@ -10,21 +10,27 @@ Combines each row of A with each column of B bit by bit, counts the ones, and ad
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 

@@ -21,6 +21,7 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
    void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>,
        float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
        ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,

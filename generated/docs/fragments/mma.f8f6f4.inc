@@ -11,9 +11,11 @@
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, class DType, class AType, class BType, class CType>
    void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2],
        const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]);
 
+   template <dot_kind Kind, class AType, class BType>
    void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
        const AType (&a)[4], const BType (&b)[2], const float (&c)[4]);
 

@@ -11,15 +11,19 @@
 
 .. code-block:: cpp
 
+   template <class DType, class AType, class BType, class CType>
    void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[1], const CType (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
 
+   template <class DType, class AType, class BType, class CType>
    void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[2], const CType (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 

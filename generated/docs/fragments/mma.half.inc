@@ -15,32 +15,39 @@
 
 .. code-block:: cpp
 
+   template <class DType, class AType, class BType, class CType>
    void mma_m8n8k4_row_row_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const CType (&c)[4]);
 
+   template <class AType, class BType, class CType>
    void mma_m8n8k4_row_row_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2],
        const BType (&b)[2], const CType (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m8n8k4_row_row_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2],
        const BType (&b)[2], const float (&c)[8]);
 
+   template <class DType, class AType, class BType, class CType>
    void mma_m16n8k8_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[1], const CType (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k8_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
 
+   template <class DType, class AType, class BType, class CType>
    void mma_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[2], const CType (&c)[2]);
+
+   template <class AType, class BType>
+   void mma_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const float (&c)[4]);
 
 .. raw:: html
 
    <details><summary>More signatures and names (16 functions in all)</summary>
 
 .. code-block:: text
-
-   void mma_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
-       const BType (&b)[2], const float (&c)[4]);
 
    // Like mma_m8n8k4_row_row_f16_f16_f16_f16: mma_m8n8k4_row_col_f16_f16_f16_f16
    //   mma_m8n8k4_col_row_f16_f16_f16_f16 mma_m8n8k4_col_col_f16_f16_f16_f16

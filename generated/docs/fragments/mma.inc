@@ -17,32 +17,39 @@
 
 .. code-block:: cpp
 
+   template <class DType, class AType, class BType, class CType>
    void mma_m8n8k4_row_row_f16_f16_f16_f16(DType (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const CType (&c)[4]);
 
+   template <class AType, class BType, class CType>
    void mma_m8n8k4_row_row_f32_f16_f16_f16(float (&d)[8], const AType (&a)[2],
        const BType (&b)[2], const CType (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m8n8k4_row_row_f32_f16_f16_f32(float (&d)[8], const AType (&a)[2],
        const BType (&b)[2], const float (&c)[8]);
 
+   template <class DType, class AType, class BType, class CType>
    void mma_m16n8k8_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[1], const CType (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k8_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
 
+   template <class DType, class AType, class BType, class CType>
    void mma_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[2], const CType (&c)[2]);
+
+   template <class AType, class BType>
+   void mma_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[2], const float (&c)[4]);
 
 .. raw:: html
 
    <details><summary>More signatures and names (16 functions in all)</summary>
 
 .. code-block:: text
-
-   void mma_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
-       const BType (&b)[2], const float (&c)[4]);
 
    // Like mma_m8n8k4_row_row_f16_f16_f16_f16: mma_m8n8k4_row_col_f16_f16_f16_f16
    //   mma_m8n8k4_col_row_f16_f16_f16_f16 mma_m8n8k4_col_col_f16_f16_f16_f16
@@ -76,15 +83,19 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void mma_m16n8k4_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k8_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k16_row_col_f32_bf16_bf16_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 
@@ -155,15 +166,19 @@
 
 .. code-block:: cpp
 
+   template <class DType, class AType, class BType, class CType>
    void mma_m16n8k16_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[1], const CType (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k16_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const float (&c)[4]);
 
+   template <class DType, class AType, class BType, class CType>
    void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[2], const CType (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const float (&c)[4]);
 
@@ -206,9 +221,11 @@
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, class DType, class AType, class BType, class CType>
    void mma_m16n8k32_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>, DType (&d)[2],
        const AType (&a)[4], const BType (&b)[2], const CType (&c)[2]);
 
+   template <dot_kind Kind, class AType, class BType>
    void mma_m16n8k32_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>, float (&d)[4],
        const AType (&a)[4], const BType (&b)[2], const float (&c)[4]);
 
@@ -275,6 +292,7 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, class AType, class BType, class ScaleAType, class ScaleBType>
    void mma_m16n8k32_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(kind_t<Kind>,
        float (&d)[4], const AType (&a)[4], const BType (&b)[2], const float (&c)[4],
        ScaleAType scale_a, uint16_t byte_a, uint16_t thread_a, ScaleBType scale_b,
@@ -360,12 +378,15 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void mma_m8n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 
@@ -413,12 +434,15 @@ Multiplies two small matrices of a warp, with a scale factor for each block alon
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void mma_m8n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 
@@ -469,21 +493,27 @@ Combines each row of A with each column of B bit by bit, counts the ones, and ad
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void mma_m8n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m8n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k128_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k128_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k256_row_col_s32_b1_b1_s32_xor_popc(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k256_row_col_s32_b1_b1_s32_and_popc(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 

@@ -9,12 +9,15 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void mma_m8n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k16_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 
@@ -62,12 +65,15 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void mma_m8n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void mma_m16n8k32_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[1], const int32_t (&c)[4]);
 
+   template <class AType, class BType>
    void mma_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[2], const int32_t (&c)[4]);
 

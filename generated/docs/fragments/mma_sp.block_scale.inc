@@ -22,7 +22,8 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, dot_kind Kind, class AType, class BType,
+       class MetadataType, class ScaleAType, class ScaleBType>
    void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
        kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4],
        const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a,

@@ -10,12 +10,14 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType,
+       class CType, class MetadataType>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>,
        DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
        MetadataType metadata, n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, dot_kind Kind, class AType, class BType,
+       class MetadataType>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>,
        float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
        MetadataType metadata, n32_t<SelectorImm> selector = {});

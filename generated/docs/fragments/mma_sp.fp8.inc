@@ -13,12 +13,13 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType,
+       class MetadataType>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(DType (&d)[2],
        const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
        MetadataType metadata, n32_t<SelectorImm> selector = {});

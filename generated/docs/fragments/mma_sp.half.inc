@@ -14,19 +14,26 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType,
+       class MetadataType>
    void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType,
+       class MetadataType>
    void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
+   void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[4], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
 .. raw:: html
@@ -34,11 +41,6 @@
    <details><summary>More signatures and names (12 functions in all)</summary>
 
 .. code-block:: text
-
-   template <int SelectorImm = 0>
-   void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
-       const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
 
    // Like mma_sp_m16n8k16_row_col_f16_f16_f16_f16:
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16

@@ -16,19 +16,26 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType,
+       class MetadataType>
    void mma_sp_m16n8k16_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[2],
        const BType (&b)[2], const CType (&c)[2], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k16_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType,
+       class MetadataType>
    void mma_sp_m16n8k32_row_col_f16_f16_f16_f16(DType (&d)[2], const AType (&a)[4],
        const BType (&b)[4], const CType (&c)[2], MetadataType metadata,
+       n32_t<SelectorImm> selector = {});
+
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
+   void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
+       const BType (&b)[4], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
 .. raw:: html
@@ -36,11 +43,6 @@
    <details><summary>More signatures and names (12 functions in all)</summary>
 
 .. code-block:: text
-
-   template <int SelectorImm = 0>
-   void mma_sp_m16n8k32_row_col_f32_f16_f16_f32(float (&d)[4], const AType (&a)[4],
-       const BType (&b)[4], const float (&c)[4], MetadataType metadata,
-       n32_t<SelectorImm> selector = {});
 
    // Like mma_sp_m16n8k16_row_col_f16_f16_f16_f16:
    //   mma_sp_ordered_metadata_m16n8k16_row_col_f16_f16_f16_f16
@@ -76,22 +78,22 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4],
        const AType (&a)[2], const BType (&b)[2], const float (&c)[4],
        MetadataType metadata, n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4],
        const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
        MetadataType metadata, n32_t<SelectorImm> selector = {});
@@ -115,12 +117,13 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k64_row_col_f32_e4m3_e4m3_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class DType, class AType, class BType, class CType,
+       class MetadataType>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(DType (&d)[2],
        const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
        MetadataType metadata, n32_t<SelectorImm> selector = {});
@@ -165,12 +168,14 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, dot_kind Kind, class DType, class AType, class BType,
+       class CType, class MetadataType>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f16_e4m3_e4m3_f16(kind_t<Kind>,
        DType (&d)[2], const AType (&a)[4], const BType (&b)[4], const CType (&c)[2],
        MetadataType metadata, n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, dot_kind Kind, class AType, class BType,
+       class MetadataType>
    void mma_sp_ordered_metadata_m16n8k64_row_col_f32_e4m3_e4m3_f32(kind_t<Kind>,
        float (&d)[4], const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
        MetadataType metadata, n32_t<SelectorImm> selector = {});
@@ -263,7 +268,8 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, dot_kind Kind, class AType, class BType,
+       class MetadataType, class ScaleAType, class ScaleBType>
    void mma_sp_ordered_metadata_m16n8k64_row_col_block_scale_f32_e4m3_e4m3_f32_ue8m0(
        kind_t<Kind>, float (&d)[4], const AType (&a)[4], const BType (&b)[4],
        const float (&c)[4], MetadataType metadata, ScaleAType scale_a, uint16_t byte_a,
@@ -353,12 +359,12 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
@@ -418,12 +424,12 @@ Multiplies a half-empty matrix by a dense one, with a scale factor for each bloc
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});

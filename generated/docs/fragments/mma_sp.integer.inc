@@ -11,12 +11,12 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k32_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k64_row_col_s32_s8_s8_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
@@ -76,12 +76,12 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k64_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k128_row_col_s32_s4_s4_s32(int32_t (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const int32_t (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});

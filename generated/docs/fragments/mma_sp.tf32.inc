@@ -8,22 +8,22 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[2],
        const BType (&b)[2], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[4], MetadataType metadata,
        n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_ordered_metadata_m16n8k8_row_col_f32_tf32_tf32_f32(float (&d)[4],
        const AType (&a)[2], const BType (&b)[2], const float (&c)[4],
        MetadataType metadata, n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, class AType, class BType, class MetadataType>
    void mma_sp_ordered_metadata_m16n8k16_row_col_f32_tf32_tf32_f32(float (&d)[4],
        const AType (&a)[4], const BType (&b)[4], const float (&c)[4],
        MetadataType metadata, n32_t<SelectorImm> selector = {});

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType mov(AType a);
 
 **Needs** any target.
@@ -22,6 +23,7 @@ Copies a vector of registers.
 
 .. code-block:: cpp
 
+   template <class DType, int DCount, class AType, int ACount>
    void mov(DType (&d)[DCount], const AType (&a)[ACount]);
 
 **Needs** any target.
@@ -37,16 +39,16 @@ Packs two or four values into one register.
 
 .. code-block:: cpp
 
-   template <class Result = uint16_t>
+   template <class Result = uint16_t, class PartsType>
    Result mov_b16(const PartsType (&parts)[2]);
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class PartsType, int PartsCount>
    Result mov_b32(const PartsType (&parts)[PartsCount]);
 
-   template <class Result = uint64_t>
+   template <class Result = uint64_t, class PartsType, int PartsCount>
    Result mov_b64(const PartsType (&parts)[PartsCount]);
 
-   template <class Result = bytes<16>>
+   template <class Result = bytes<16>, class PartsType, int PartsCount>
    Result mov_b128(const PartsType (&parts)[PartsCount]);
 
 **Needs** any target.
@@ -64,6 +66,7 @@ Unpacks one register into two or four values.
 
 .. code-block:: cpp
 
+   template <class PartsType, int PartsCount, class AType>
    void mov(PartsType (&parts)[PartsCount], AType a);
 
 **Needs** any target.

@@ -6,6 +6,7 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType movmatrix_m8n8_trans(AType a);
 
 **Needs** sm_75 or later with PTX 7.8.

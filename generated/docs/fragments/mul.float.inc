@@ -11,7 +11,9 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType mul(AType a, BType b);
+
    float mul_sat(float a, float b);
 
 .. raw:: html

@@ -9,26 +9,13 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType mul_f16(AType a, BType b);
-   AType mul_f16x2(AType a, BType b);
-   AType mul_bf16(AType a, BType b);
-   AType mul_bf16x2(AType a, BType b);
-   AType mul_sat_f16(AType a, BType b);
-   AType mul_sat_f16x2(AType a, BType b);
-   AType mul_ftz_f16(AType a, BType b);
-   AType mul_ftz_f16x2(AType a, BType b);
-   AType mul_ftz_sat_f16(AType a, BType b);
-   AType mul_ftz_sat_f16x2(AType a, BType b);
-   AType mul_rn_f16(AType a, BType b);
-   AType mul_rn_f16x2(AType a, BType b);
-   AType mul_rn_bf16(AType a, BType b);
-   AType mul_rn_bf16x2(AType a, BType b);
-   AType mul_rn_sat_f16(AType a, BType b);
-   AType mul_rn_sat_f16x2(AType a, BType b);
-   AType mul_rn_ftz_f16(AType a, BType b);
-   AType mul_rn_ftz_f16x2(AType a, BType b);
-   AType mul_rn_ftz_sat_f16(AType a, BType b);
-   AType mul_rn_ftz_sat_f16x2(AType a, BType b);
+
+   // Like mul_f16: mul_f16x2 mul_bf16 mul_bf16x2 mul_sat_f16 mul_sat_f16x2 mul_ftz_f16
+   //   mul_ftz_f16x2 mul_ftz_sat_f16 mul_ftz_sat_f16x2 mul_rn_f16 mul_rn_f16x2 mul_rn_bf16
+   //   mul_rn_bf16x2 mul_rn_sat_f16 mul_rn_sat_f16x2 mul_rn_ftz_f16 mul_rn_ftz_f16x2
+   //   mul_rn_ftz_sat_f16 mul_rn_ftz_sat_f16x2
 
 **Needs** sm_53 or later with PTX 4.2.
 

@@ -12,8 +12,13 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType mul_lo(AType a, BType b);
+
+   template <class AType, class BType>
    AType mul_hi(AType a, BType b);
+
+   template <class AType, class BType>
    auto mul_wide(AType a, BType b);
 
 **Needs** any target.
@@ -31,7 +36,9 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType mul(AType a, BType b);
+
    float mul_sat(float a, float b);
 
 .. raw:: html
@@ -67,26 +74,13 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType mul_f16(AType a, BType b);
-   AType mul_f16x2(AType a, BType b);
-   AType mul_bf16(AType a, BType b);
-   AType mul_bf16x2(AType a, BType b);
-   AType mul_sat_f16(AType a, BType b);
-   AType mul_sat_f16x2(AType a, BType b);
-   AType mul_ftz_f16(AType a, BType b);
-   AType mul_ftz_f16x2(AType a, BType b);
-   AType mul_ftz_sat_f16(AType a, BType b);
-   AType mul_ftz_sat_f16x2(AType a, BType b);
-   AType mul_rn_f16(AType a, BType b);
-   AType mul_rn_f16x2(AType a, BType b);
-   AType mul_rn_bf16(AType a, BType b);
-   AType mul_rn_bf16x2(AType a, BType b);
-   AType mul_rn_sat_f16(AType a, BType b);
-   AType mul_rn_sat_f16x2(AType a, BType b);
-   AType mul_rn_ftz_f16(AType a, BType b);
-   AType mul_rn_ftz_f16x2(AType a, BType b);
-   AType mul_rn_ftz_sat_f16(AType a, BType b);
-   AType mul_rn_ftz_sat_f16x2(AType a, BType b);
+
+   // Like mul_f16: mul_f16x2 mul_bf16 mul_bf16x2 mul_sat_f16 mul_sat_f16x2 mul_ftz_f16
+   //   mul_ftz_f16x2 mul_ftz_sat_f16 mul_ftz_sat_f16x2 mul_rn_f16 mul_rn_f16x2 mul_rn_bf16
+   //   mul_rn_bf16x2 mul_rn_sat_f16 mul_rn_sat_f16x2 mul_rn_ftz_f16 mul_rn_ftz_f16x2
+   //   mul_rn_ftz_sat_f16 mul_rn_ftz_sat_f16x2
 
 **Needs** sm_53 or later with PTX 4.2.
 
@@ -103,10 +97,10 @@ Multiplies single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class BType>
    Result mul_ftz_rz_f16x2_f32x2_f32x2(AType a, BType b);
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class BType>
    Result mul_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
@@ -121,7 +115,10 @@ Converts the pair ``b`` to the format of ``a``, then multiplies.
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType mul_f16x2_f16x2_bf16x2(AType a, BType b);
+
+   template <class AType, class BType>
    AType mul_bf16x2_bf16x2_f16x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
@@ -139,11 +136,37 @@ Multiplies four narrow floats at once, rounding to 8-bit floats.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
    Result mul_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
 
-   // Like mul_e5m2x4: mul_e4m3x4 mul_satfinite_e5m2x4 mul_satfinite_e4m3x4 mul_rn_e5m2x4
-   //   mul_rn_e4m3x4 mul_rn_satfinite_e5m2x4 mul_rn_satfinite_e4m3x4
+   template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
+   Result mul_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
+
+   template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
+   Result mul_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
+
+   template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
+   Result mul_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
+
+   template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
+   Result mul_rn_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
+
+   template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
+   Result mul_rn_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
+
+   template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
+   Result mul_rn_satfinite_e5m2x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
+
+   template <class Result = uint32_t, dot_factor Atype, dot_factor Btype, class AType,
+       class BType>
+   Result mul_rn_satfinite_e4m3x4(factor_t<Atype>, factor_t<Btype>, AType a, BType b);
 
 **Needs** sm_100a or sm_103a with PTX 9.4.
 

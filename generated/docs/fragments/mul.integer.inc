@@ -10,8 +10,13 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType mul_lo(AType a, BType b);
+
+   template <class AType, class BType>
    AType mul_hi(AType a, BType b);
+
+   template <class AType, class BType>
    auto mul_wide(AType a, BType b);
 
 **Needs** any target.

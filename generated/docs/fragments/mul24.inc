@@ -8,7 +8,10 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType mul24_lo(AType a, BType b);
+
+   template <class AType, class BType>
    AType mul24_hi(AType a, BType b);
 
 **Needs** any target.

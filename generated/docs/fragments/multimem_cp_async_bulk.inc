@@ -8,15 +8,19 @@
 
 .. code-block:: cpp
 
+   template <class SrcPtr, dot_space To, dot_space From>
    void multimem_cp_async_bulk(space_t<To>, space_t<From>, void* dst, SrcPtr src,
        uint32_t size);
 
+   template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
    void multimem_cp_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>, space_t<From>,
        void* dst, SrcPtr src, uint32_t size);
 
+   template <class SrcPtr, dot_space To, dot_space From>
    void multimem_cp_async_bulk_cp_mask(space_t<To>, space_t<From>, void* dst, SrcPtr src,
        uint32_t size, uint16_t byte_mask);
 
+   template <class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To, dot_space From>
    void multimem_cp_async_bulk_cp_mask(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, void* dst, SrcPtr src, uint32_t size, uint16_t byte_mask);
 

@@ -15,9 +15,12 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void multimem_cp_reduce_async_bulk(space_t<To>, space_t<From>, op_t<Op>, DstPtr dst,
        SrcPtr src, uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void multimem_cp_reduce_async_bulk(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 
@@ -33,9 +36,12 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, class SrcPtr, dot_space To, dot_space From, dot_op Op>
    void multimem_cp_reduce_async_bulk_noftz(space_t<To>, space_t<From>, op_t<Op>,
        DstPtr dst, SrcPtr src, uint32_t size);
 
+   template <class DstPtr, class SrcPtr, dot_sem Sem, dot_scope Scope, dot_space To,
+       dot_space From, dot_op Op>
    void multimem_cp_reduce_async_bulk_noftz(sem_t<Sem>, scope_t<Scope>, space_t<To>,
        space_t<From>, op_t<Op>, DstPtr dst, SrcPtr src, uint32_t size);
 

@@ -16,8 +16,13 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce(op_t<Op>, AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, op_t<Op>, AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr);
 
 **Needs** sm_90 or later with PTX 8.1.
@@ -34,8 +39,13 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op, int DCount>
    void multimem_ld_reduce(op_t<Op>, float (&d)[DCount], AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op, int DCount>
    void multimem_ld_reduce(sem_t<Sem>, op_t<Op>, float (&d)[DCount], AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int DCount>
    void multimem_ld_reduce(sem_t<Sem>, scope_t<Scope>, op_t<Op>, float (&d)[DCount],
        AddrPtr addr);
 
@@ -61,16 +71,35 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce_f16x2(op_t<Op>, AddrPtr addr);
+
+   template <class AddrPtr, dot_op Op, class DType, int DCount>
    void multimem_ld_reduce_f16x2(op_t<Op>, DType (&d)[DCount], AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
    void multimem_ld_reduce_f16x2(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    pointee<AddrPtr> multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>,
        AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+       int DCount>
    void multimem_ld_reduce_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr);
+
+   template <class AddrPtr, dot_op Op, class DType, int DCount>
    void multimem_ld_reduce_f16(op_t<Op>, DType (&d)[DCount], AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op, class DType, int DCount>
    void multimem_ld_reduce_f16(sem_t<Sem>, op_t<Op>, DType (&d)[DCount], AddrPtr addr);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class DType,
+       int DCount>
    void multimem_ld_reduce_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, DType (&d)[DCount],
        AddrPtr addr);
 

@@ -14,7 +14,10 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op>
    void multimem_red(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
 
@@ -29,7 +32,10 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op, int ValueCount>
    void multimem_red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
    void multimem_red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount]);
 
@@ -48,24 +54,32 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op>
    void multimem_red_f16x2(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
    void multimem_red_f16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+       int ValueCount>
    void multimem_red_f16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
-   void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
-   void multimem_red_bf16x2(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-   void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
-       pointee<AddrPtr> value);
-   void multimem_red_bf16x2(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
-       const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
    void multimem_red_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+       int ValueCount>
    void multimem_red_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
-   void multimem_red_bf16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
-   void multimem_red_bf16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
-       const ValueType (&value)[ValueCount]);
+
+   // Like multimem_red_f16x2: multimem_red_bf16x2
+
+   // Like multimem_red_f16: multimem_red_bf16
 
 **Needs** sm_90 or later with PTX 8.1.
 

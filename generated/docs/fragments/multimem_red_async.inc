@@ -8,6 +8,7 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void multimem_red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value);
 

@@ -12,8 +12,13 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void multimem_st(AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem>
    void multimem_st(sem_t<Sem>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value);
 
 **Needs** sm_90 or later with PTX 8.1.
@@ -30,8 +35,13 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class ValueType, int ValueCount>
    void multimem_st(AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
    void multimem_st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
    void multimem_st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
@@ -52,19 +62,38 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr>
    void multimem_st_f16x2(AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, class ValueType, int ValueCount>
    void multimem_st_f16x2(AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem>
    void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
    void multimem_st_f16x2(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
    void multimem_st_f16x2(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, class ValueType, int ValueCount>
    void multimem_st_f16(AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount>
    void multimem_st_f16(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount>
    void multimem_st_f16(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
+
    // Like multimem_st_f16x2: multimem_st_bf16x2 multimem_st_e5m2x4 multimem_st_e4m3x4
+
    // Like multimem_st_f16: multimem_st_bf16 multimem_st_e5m2x2 multimem_st_e4m3x2
    //   multimem_st_e5m2 multimem_st_e4m3
 

@@ -8,6 +8,7 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void multimem_st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value);
 

@@ -9,7 +9,9 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType neg(AType a);
+
    float neg_ftz(float a);
 
 **Needs** any target.

@@ -9,11 +9,22 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType neg_f16(AType a);
+
+   template <class AType>
    AType neg_f16x2(AType a);
+
+   template <class AType>
    AType neg_bf16(AType a);
+
+   template <class AType>
    AType neg_bf16x2(AType a);
+
+   template <class AType>
    AType neg_ftz_f16(AType a);
+
+   template <class AType>
    AType neg_ftz_f16x2(AType a);
 
 **Needs** sm_53 or later with PTX 6.0.

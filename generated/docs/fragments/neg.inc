@@ -9,7 +9,10 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType neg(AType a);
+
+   template <class AType>
    AType neg_s8x4(AType a);
 
 **Needs** any target.
@@ -27,7 +30,9 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType neg(AType a);
+
    float neg_ftz(float a);
 
 **Needs** any target.
@@ -43,11 +48,22 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType neg_f16(AType a);
+
+   template <class AType>
    AType neg_f16x2(AType a);
+
+   template <class AType>
    AType neg_bf16(AType a);
+
+   template <class AType>
    AType neg_bf16x2(AType a);
+
+   template <class AType>
    AType neg_ftz_f16(AType a);
+
+   template <class AType>
    AType neg_ftz_f16x2(AType a);
 
 **Needs** sm_53 or later with PTX 6.0.

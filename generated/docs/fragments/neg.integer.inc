@@ -7,7 +7,10 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType neg(AType a);
+
+   template <class AType>
    AType neg_s8x4(AType a);
 
 **Needs** any target.

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType not_(AType a);
 
 **Needs** any target.

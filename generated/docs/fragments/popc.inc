@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    uint32_t popc(AType a);
 
 **Needs** any target.

@@ -10,9 +10,14 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space>
    void prefetch_L1(space_t<Space>, AddrPtr addr);
+
    void prefetch_L1(const void* addr);
+
+   template <class AddrPtr, dot_space Space>
    void prefetch_L2(space_t<Space>, AddrPtr addr);
+
    void prefetch_L2(const void* addr);
 
 **Needs** any target.
@@ -27,7 +32,9 @@ Starts to bring at least 32 bytes into L1, from an address that must be valid.
 
 .. code-block:: cpp
 
+   template <dot_space Space>
    void prefetch_L1_32B_valid_addr(space_t<Space>, const void* addr);
+
    void prefetch_L1_32B(const void* addr);
 
 **Needs** sm_90 or later with PTX 9.4.
@@ -43,9 +50,14 @@ Starts to bring the line at an address into L2, with an eviction priority.
 
 .. code-block:: cpp
 
+   template <dot_space Space>
    void prefetch_L2_evict_last(space_t<Space>, const void* addr);
+
    void prefetch_L2_evict_last(const void* addr);
+
+   template <dot_space Space>
    void prefetch_L2_evict_normal(space_t<Space>, const void* addr);
+
    void prefetch_L2_evict_normal(const void* addr);
 
 **Needs** sm_80 or later with PTX 7.4.
@@ -62,6 +74,8 @@ Starts to fetch a tensor map for the tensor copies that follow.
 .. code-block:: cpp
 
    void prefetch_tensormap(const void* addr);
+
+   template <class AddrPtr, dot_space Space>
    void prefetch_tensormap(space_t<Space>, AddrPtr addr);
 
 **Needs** sm_90 or later with PTX 8.0.

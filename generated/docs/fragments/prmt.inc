@@ -7,12 +7,25 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    uint32_t prmt(AType a, BType b, uint32_t selector);
+
+   template <class AType, class BType>
    uint32_t prmt_f4e(AType a, BType b, uint32_t selector);
+
+   template <class AType, class BType>
    uint32_t prmt_b4e(AType a, BType b, uint32_t selector);
+
+   template <class AType, class BType>
    uint32_t prmt_rc8(AType a, BType b, uint32_t selector);
+
+   template <class AType, class BType>
    uint32_t prmt_ecl(AType a, BType b, uint32_t selector);
+
+   template <class AType, class BType>
    uint32_t prmt_ecr(AType a, BType b, uint32_t selector);
+
+   template <class AType, class BType>
    uint32_t prmt_rc16(AType a, BType b, uint32_t selector);
 
 **Needs** any target.

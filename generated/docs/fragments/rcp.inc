@@ -12,14 +12,28 @@
 .. code-block:: cpp
 
    float rcp_approx(float a);
+
+   template <class AType>
    AType rcp_approx_ftz(AType a);
+
+   template <class AType>
    AType rcp_rn(AType a);
+
    float rcp_rn_ftz(float a);
+
+   template <class AType>
    AType rcp_rz(AType a);
+
    float rcp_rz_ftz(float a);
+
+   template <class AType>
    AType rcp_rm(AType a);
+
    float rcp_rm_ftz(float a);
+
+   template <class AType>
    AType rcp_rp(AType a);
+
    float rcp_rp_ftz(float a);
 
 **Needs** any target.

@@ -17,17 +17,36 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op>
    void red(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_space Space, dot_op Op>
    void red(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_op Op>
    void red_L2_cache_hint(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
+
+   template <class AddrPtr, dot_space Space, dot_op Op>
    void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
 
@@ -37,21 +56,27 @@
 
 .. code-block:: text
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    void red_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    void red_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
@@ -81,19 +106,39 @@ Adds to a floating-point value atomically, keeping subnormals.
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op>
    void red_noftz_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_space Space, dot_op Op>
    void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_op Op>
    void red_noftz(op_t<Op>, AddrPtr addr, float value);
+
+   template <class AddrPtr, dot_space Space, dot_op Op>
+   void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
 .. raw:: html
 
@@ -101,65 +146,85 @@ Adds to a floating-point value atomically, keeping subnormals.
 
 .. code-block:: text
 
-   void red_noftz(space_t<Space>, op_t<Op>, AddrPtr addr, float value);
-
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    void red_noftz(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    void red_noftz(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    void red_noftz(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red_noftz(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr, float value);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value);
 
+   template <class AddrPtr, dot_op Op>
    void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy);
 
+   template <class AddrPtr, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    void red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, pointee<AddrPtr> value, uint64_t policy);
 
+   template <class AddrPtr, dot_op Op>
    void red_noftz_L2_cache_hint(op_t<Op>, AddrPtr addr, float value, uint64_t policy);
 
+   template <class AddrPtr, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op>
    void red_noftz_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op>
    void red_noftz_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr, float value,
        uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        float value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op>
    void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        float value, uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_noftz_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, float value, uint64_t policy);
 
@@ -198,18 +263,38 @@ Changes each element of a vector in global memory atomically.
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_op Op, int ValueCount>
    void red(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount>
    void red(space_t<Space>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount>
    void red(scope_t<Scope>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
    void red(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount>
    void red(sem_t<Sem>, op_t<Op>, AddrPtr addr, const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount>
    void red(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
    void red(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+       int ValueCount>
    void red(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount]);
+
+   template <class AddrPtr, dot_op Op, int ValueCount>
+   void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
+       uint64_t policy);
 
 .. raw:: html
 
@@ -217,74 +302,103 @@ Changes each element of a vector in global memory atomically.
 
 .. code-block:: text
 
-   void red_L2_cache_hint(op_t<Op>, AddrPtr addr, const float (&value)[ValueCount],
-       uint64_t policy);
-
+   template <class AddrPtr, dot_space Space, dot_op Op, int ValueCount>
    void red_L2_cache_hint(space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op, int ValueCount>
    void red_L2_cache_hint(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, int ValueCount>
    void red_L2_cache_hint(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op, int ValueCount>
    void red_L2_cache_hint(sem_t<Sem>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, int ValueCount>
    void red_L2_cache_hint(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, int ValueCount>
    void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+       int ValueCount>
    void red_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, const float (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
    void red_noftz_f16(op_t<Op>, AddrPtr addr, const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount>
    void red_noftz_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
    void red_noftz_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+       int ValueCount>
    void red_noftz_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
    void red_noftz_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+       int ValueCount>
    void red_noftz_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+       int ValueCount>
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+       class ValueType, int ValueCount>
    void red_noftz_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount]);
 
+   template <class AddrPtr, dot_op Op, class ValueType, int ValueCount>
    void red_noftz_L2_cache_hint_f16(op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_space Space, dot_op Op, class ValueType, int ValueCount>
    void red_noftz_L2_cache_hint_f16(space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_op Op, class ValueType, int ValueCount>
    void red_noftz_L2_cache_hint_f16(scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_scope Scope, dot_space Space, dot_op Op, class ValueType,
+       int ValueCount>
    void red_noftz_L2_cache_hint_f16(scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_op Op, class ValueType, int ValueCount>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, dot_op Op, class ValueType,
+       int ValueCount>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, space_t<Space>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_op Op, class ValueType,
+       int ValueCount>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, op_t<Op>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op,
+       class ValueType, int ValueCount>
    void red_noftz_L2_cache_hint_f16(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>,
        AddrPtr addr, const ValueType (&value)[ValueCount], uint64_t policy);
 

@@ -14,7 +14,11 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class BarrierPtr, dot_op Op>
    void red_async(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+
+   template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
+       dot_space Space, dot_op Op>
    void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, BarrierPtr barrier);
 
@@ -27,7 +31,11 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class BarrierPtr, dot_op Op>
    void red_async(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+
+   template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
+       dot_space Space, dot_op Op>
    void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, BarrierPtr barrier);
 

@@ -16,7 +16,11 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class BarrierPtr, dot_op Op>
    void red_async(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+
+   template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
+       dot_space Space, dot_op Op>
    void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, BarrierPtr barrier);
 
@@ -29,7 +33,11 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class BarrierPtr, dot_op Op>
    void red_async(op_t<Op>, AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+
+   template <class AddrPtr, class BarrierPtr, dot_sem Sem, dot_scope Scope,
+       dot_space Space, dot_op Op>
    void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value, BarrierPtr barrier);
 
@@ -49,9 +57,11 @@ Begins a releasing addition to global memory, without making the thread wait for
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, dot_op Op>
    void red_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, op_t<Op>, AddrPtr addr,
        pointee<AddrPtr> value);
 

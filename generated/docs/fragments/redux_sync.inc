@@ -8,6 +8,7 @@
 
 .. code-block:: cpp
 
+   template <dot_op Op, class ValueType>
    ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members);
 
 **Needs** sm_80 or later with PTX 7.0.
@@ -19,6 +20,7 @@
 
 .. code-block:: cpp
 
+   template <dot_op Op, class ValueType>
    ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members);
 
 **Needs** sm_80 or later with PTX 7.0.
@@ -32,9 +34,16 @@ Finds the least or the greatest ``float`` in lanes of the warp. It skips NaNs, u
 
 .. code-block:: cpp
 
+   template <dot_op Op, class ValueType>
    ValueType redux_sync(op_t<Op>, ValueType value, uint32_t members);
+
+   template <dot_op Op>
    float redux_sync_NaN(op_t<Op>, float value, uint32_t members);
+
+   template <dot_op Op>
    float redux_sync_abs(op_t<Op>, float value, uint32_t members);
+
+   template <dot_op Op>
    float redux_sync_abs_NaN(op_t<Op>, float value, uint32_t members);
 
 **Needs** sm_100a with PTX 8.6, sm_100f with PTX 8.8.

@@ -7,7 +7,10 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType rsqrt_approx(AType a);
+
+   template <class AType>
    AType rsqrt_approx_ftz(AType a);
 
 **Needs** any target.

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class CType>
    AType sad(AType a, BType b, CType c);
 
 **Needs** any target.

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType selp(AType a, BType b, bool c);
 
 **Needs** any target.

@@ -16,20 +16,34 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class... Hints>
    uint32_t set_u32(AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    uint32_t set_u32(AType a, BType b, bool c, Hints...);
-   template <class Result = uint16_t>
+
+   template <class Result = uint16_t, class AType, class BType, class... Hints>
    Result set_f16(AType a, BType b, Hints...);
-   template <class Result = uint16_t>
+
+   template <class Result = uint16_t, class AType, class BType, class... Hints>
    Result set_f16(AType a, BType b, bool c, Hints...);
+
+   template <class... Hints>
    uint32_t set_ftz_u32(float a, float b, Hints...);
+
+   template <class... Hints>
    uint32_t set_ftz_u32(float a, float b, bool c, Hints...);
-   template <class Result = uint16_t>
+
+   template <class Result = uint16_t, class... Hints>
    Result set_ftz_f16(float a, float b, Hints...);
-   template <class Result = uint16_t>
+
+   template <class Result = uint16_t, class... Hints>
    Result set_ftz_f16(float a, float b, bool c, Hints...);
+
    // Like set_u32: set_s32 set_f32
+
    // Like set_f16: set_bf16
+
    // Like set_ftz_u32: set_ftz_s32 set_ftz_f32
 
 **Needs** any target.
@@ -50,17 +64,28 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class... Hints>
    uint16_t set_u16_f16(AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    uint16_t set_u16_f16(AType a, BType b, bool c, Hints...);
+
+   template <class AType, class BType, class... Hints>
    AType set_f16_f16(AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    AType set_f16_f16(AType a, BType b, bool c, Hints...);
-   template <class Result = uint16_t>
+
+   template <class Result = uint16_t, class AType, class BType, class... Hints>
    Result set_bf16_f16(AType a, BType b, Hints...);
-   template <class Result = uint16_t>
+
+   template <class Result = uint16_t, class AType, class BType, class... Hints>
    Result set_bf16_f16(AType a, BType b, bool c, Hints...);
+
    // Like set_u16_f16: set_u16_bf16 set_s16_f16 set_s16_bf16 set_u32_f16 set_u32_bf16
    //   set_s32_f16 set_s32_bf16 set_ftz_u16_f16 set_ftz_s16_f16 set_ftz_u32_f16
    //   set_ftz_s32_f16
+
    // Like set_f16_f16: set_bf16_bf16 set_ftz_f16_f16
 
 **Needs** sm_53 or later with PTX 4.2.
@@ -83,24 +108,22 @@ Compares two pairs of 16-bit floats, and gives each half 0xffff or 1.0 for true 
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class... Hints>
    uint32_t set_u32_f16x2(AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    uint32_t set_u32_f16x2(AType a, BType b, bool c, Hints...);
-   uint32_t set_u32_bf16x2(AType a, BType b, Hints...);
-   uint32_t set_u32_bf16x2(AType a, BType b, bool c, Hints...);
-   int32_t set_s32_f16x2(AType a, BType b, Hints...);
-   int32_t set_s32_f16x2(AType a, BType b, bool c, Hints...);
-   int32_t set_s32_bf16x2(AType a, BType b, Hints...);
-   int32_t set_s32_bf16x2(AType a, BType b, bool c, Hints...);
+
+   template <class AType, class BType, class... Hints>
    AType set_f16x2_f16x2(AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    AType set_f16x2_f16x2(AType a, BType b, bool c, Hints...);
-   AType set_bf16x2_bf16x2(AType a, BType b, Hints...);
-   AType set_bf16x2_bf16x2(AType a, BType b, bool c, Hints...);
-   uint32_t set_ftz_u32_f16x2(AType a, BType b, Hints...);
-   uint32_t set_ftz_u32_f16x2(AType a, BType b, bool c, Hints...);
-   int32_t set_ftz_s32_f16x2(AType a, BType b, Hints...);
-   int32_t set_ftz_s32_f16x2(AType a, BType b, bool c, Hints...);
-   AType set_ftz_f16x2_f16x2(AType a, BType b, Hints...);
-   AType set_ftz_f16x2_f16x2(AType a, BType b, bool c, Hints...);
+
+   // Like set_u32_f16x2: set_u32_bf16x2 set_s32_f16x2 set_s32_bf16x2 set_ftz_u32_f16x2
+   //   set_ftz_s32_f16x2
+
+   // Like set_f16x2_f16x2: set_bf16x2_bf16x2 set_ftz_f16x2_f16x2
 
 **Needs** sm_53 or later with PTX 4.2.
 
@@ -119,9 +142,16 @@ Compares packed integers, and gives each lane all ones for true and zero for fal
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class... Hints>
    AType set_u8x4(AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    AType set_s8x4(AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    AType set_u16x2(AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    AType set_s16x2(AType a, BType b, Hints...);
 
 **Needs** sm_107f with PTX 9.4.

@@ -14,13 +14,27 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    bool setp_eq(AType a, BType b);
+
    bool setp_eq_ftz(float a, float b);
+
+   template <class AType, class BType, class... Hints>
    bool setp(bool& q, AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp(AType a, BType b, bool c, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp(bool& q, AType a, BType b, bool c, Hints...);
+
+   template <class... Hints>
    bool setp_ftz(bool& q, float a, float b, Hints...);
+
+   template <class... Hints>
    bool setp_ftz(float a, float b, bool c, Hints...);
+
+   template <class... Hints>
    bool setp_ftz(bool& q, float a, float b, bool c, Hints...);
 
 .. raw:: html
@@ -53,11 +67,22 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class... Hints>
    bool setp_f16(AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp_f16(AType a, BType b, bool c, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp_bf16(AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp_bf16(AType a, BType b, bool c, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp_ftz_f16(AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp_ftz_f16(AType a, BType b, bool c, Hints...);
 
 **Needs** sm_53 or later with PTX 4.2.
@@ -77,11 +102,22 @@ Compares two pairs of 16-bit floats.
 
 .. code-block:: cpp
 
+   template <class AType, class BType, class... Hints>
    bool setp_f16x2(bool& q, AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp_f16x2(bool& q, AType a, BType b, bool c, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp_bf16x2(bool& q, AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp_bf16x2(bool& q, AType a, BType b, bool c, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp_ftz_f16x2(bool& q, AType a, BType b, Hints...);
+
+   template <class AType, class BType, class... Hints>
    bool setp_ftz_f16x2(bool& q, AType a, BType b, bool c, Hints...);
 
 **Needs** sm_53 or later with PTX 4.2.

@@ -8,9 +8,16 @@
 
 .. code-block:: cpp
 
+   template <class LowType, class HighType>
    LowType shf_l_clamp(LowType low, HighType high, uint32_t amount);
+
+   template <class LowType, class HighType>
    LowType shf_l_wrap(LowType low, HighType high, uint32_t amount);
+
+   template <class LowType, class HighType>
    LowType shf_r_clamp(LowType low, HighType high, uint32_t amount);
+
+   template <class LowType, class HighType>
    LowType shf_r_wrap(LowType low, HighType high, uint32_t amount);
 
 **Needs** any target.

@@ -7,13 +7,28 @@
 
 .. code-block:: cpp
 
+   template <class ValueType>
    ValueType shfl_up(ValueType value, uint32_t lane, uint32_t clamp);
+
+   template <class ValueType>
    ValueType shfl_up(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp);
+
+   template <class ValueType>
    ValueType shfl_down(ValueType value, uint32_t lane, uint32_t clamp);
+
+   template <class ValueType>
    ValueType shfl_down(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp);
+
+   template <class ValueType>
    ValueType shfl_bfly(ValueType value, uint32_t lane, uint32_t clamp);
+
+   template <class ValueType>
    ValueType shfl_bfly(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp);
+
+   template <class ValueType>
    ValueType shfl_idx(ValueType value, uint32_t lane, uint32_t clamp);
+
+   template <class ValueType>
    ValueType shfl_idx(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp);
 
 **Needs** sm_35 up to but not sm_70 with PTX 3.1.

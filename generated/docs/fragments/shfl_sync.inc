@@ -7,13 +7,37 @@
 
 .. code-block:: cpp
 
+   template <class ValueType>
    ValueType shfl_sync_up(ValueType value, uint32_t lane, uint32_t clamp,
        uint32_t members);
 
+   template <class ValueType>
    ValueType shfl_sync_up(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
        uint32_t members);
 
-   // Like shfl_sync_up: shfl_sync_down shfl_sync_bfly shfl_sync_idx
+   template <class ValueType>
+   ValueType shfl_sync_down(ValueType value, uint32_t lane, uint32_t clamp,
+       uint32_t members);
+
+   template <class ValueType>
+   ValueType shfl_sync_down(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
+       uint32_t members);
+
+   template <class ValueType>
+   ValueType shfl_sync_bfly(ValueType value, uint32_t lane, uint32_t clamp,
+       uint32_t members);
+
+   template <class ValueType>
+   ValueType shfl_sync_bfly(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
+       uint32_t members);
+
+   template <class ValueType>
+   ValueType shfl_sync_idx(ValueType value, uint32_t lane, uint32_t clamp,
+       uint32_t members);
+
+   template <class ValueType>
+   ValueType shfl_sync_idx(ValueType value, bool& in_range, uint32_t lane, uint32_t clamp,
+       uint32_t members);
 
 **Needs** sm_35 or later with PTX 6.0.
 

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType shl(AType a, uint32_t amount);
 
 **Needs** any target.

@@ -10,14 +10,31 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType slct_b16_s32(AType a, BType b, int32_t c);
+
+   template <class AType, class BType>
    AType slct_b16_f32(AType a, BType b, float c);
+
+   template <class AType, class BType>
    AType slct_b32_s32(AType a, BType b, int32_t c);
+
+   template <class AType, class BType>
    AType slct_b32_f32(AType a, BType b, float c);
+
+   template <class AType, class BType>
    AType slct_b64_s32(AType a, BType b, int32_t c);
+
+   template <class AType, class BType>
    AType slct_b64_f32(AType a, BType b, float c);
+
+   template <class AType, class BType>
    AType slct_ftz_b16_f32(AType a, BType b, float c);
+
+   template <class AType, class BType>
    AType slct_ftz_b32_f32(AType a, BType b, float c);
+
+   template <class AType, class BType>
    AType slct_ftz_b64_f32(AType a, BType b, float c);
 
 **Needs** any target.

@@ -9,18 +9,26 @@
 
 .. code-block:: cpp
 
+   template <int IndicesCount, class KeptType, int KeptCount, class DenseType,
+       int DenseCount>
    void spcompress_b8_b2_sp_2_4(uint32_t (&indices)[IndicesCount],
        KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
        uint32_t descriptor);
 
+   template <int IndicesCount, class KeptType, int KeptCount, class DenseType,
+       int DenseCount>
    void spcompress_b8_b4_sp_2_4(uint32_t (&indices)[IndicesCount],
        KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
        uint32_t descriptor);
 
+   template <int IndicesCount, class KeptType, int KeptCount, class DenseType,
+       int DenseCount>
    void spcompress_b16_b2_sp_2_4(uint32_t (&indices)[IndicesCount],
        KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
        uint32_t descriptor);
 
+   template <int IndicesCount, class KeptType, int KeptCount, class DenseType,
+       int DenseCount>
    void spcompress_b16_b4_sp_2_4(uint32_t (&indices)[IndicesCount],
        KeptType (&kept)[KeptCount], const DenseType (&dense)[DenseCount],
        uint32_t descriptor);

@@ -18,6 +18,8 @@
 
 .. code-block:: cpp
 
+   template <class DenseType, int DenseCount, int IndicesCount, class KeptType,
+       int KeptCount>
    void spdecompress_b8_b2_sp_1_4(DenseType (&dense)[DenseCount],
        const uint32_t (&indices)[IndicesCount], const KeptType (&kept)[KeptCount]);
 

@@ -11,14 +11,27 @@
 .. code-block:: cpp
 
    float sqrt_approx(float a);
+
    float sqrt_approx_ftz(float a);
+
+   template <class AType>
    AType sqrt_rn(AType a);
+
    float sqrt_rn_ftz(float a);
+
+   template <class AType>
    AType sqrt_rz(AType a);
+
    float sqrt_rz_ftz(float a);
+
+   template <class AType>
    AType sqrt_rm(AType a);
+
    float sqrt_rm_ftz(float a);
+
+   template <class AType>
    AType sqrt_rp(AType a);
+
    float sqrt_rp_ftz(float a);
 
 **Needs** any target.

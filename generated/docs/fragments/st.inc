@@ -25,18 +25,35 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class... Hints>
    void st(AddrPtr addr, pointee<AddrPtr> value, Hints...);
+
+   template <class AddrPtr, class ValueType, int ValueCount, class... Hints>
    void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    void st(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
+
+   template <class AddrPtr, dot_space Space, class ValueType, int ValueCount,
+       class... Hints>
    void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
+   template <class AddrPtr, dot_sem Sem, class... Hints>
    void st(sem_t<Sem>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, class... Hints>
    void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints>
    void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class ValueType, int ValueCount,
+       class... Hints>
    void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
        Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
    void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
-   void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount],
-       Hints...);
 
 .. raw:: html
 
@@ -44,37 +61,58 @@
 
 .. code-block:: text
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+       class... Hints>
+   void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount],
+       Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType,
+       int ValueCount, class... Hints>
    void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], Hints...);
 
+   template <class AddrPtr, class... Hints>
    void st_L2_cache_hint(AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
 
+   template <class AddrPtr, class ValueType, int ValueCount, class... Hints>
    void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount],
        uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_space Space, class... Hints>
    void st_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_space Space, class ValueType, int ValueCount,
+       class... Hints>
    void st_L2_cache_hint(space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+       class... Hints>
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType,
+       int ValueCount, class... Hints>
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_space Space>
    void st_L1_evict_first(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_space Space>
    void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
 
@@ -117,42 +155,49 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class ValueType, int ValueCount, class... Hints>
    void st(AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
 
+   template <class AddrPtr, dot_space Space, class ValueType, int ValueCount,
+       class... Hints>
    void st(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
 
+   template <class AddrPtr, dot_sem Sem, class ValueType, int ValueCount, class... Hints>
    void st(sem_t<Sem>, AddrPtr addr, const ValueType (&value)[ValueCount], Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class ValueType, int ValueCount,
+       class... Hints>
    void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
        Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+       class... Hints>
    void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, const ValueType (&value)[ValueCount],
        Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType,
+       int ValueCount, class... Hints>
    void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], Hints...);
 
+   template <class AddrPtr, class ValueType, int ValueCount, class... Hints>
    void st_L2_cache_hint(AddrPtr addr, const ValueType (&value)[ValueCount],
        uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_space Space, class ValueType, int ValueCount,
+       class... Hints>
    void st_L2_cache_hint(space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
 
-.. raw:: html
-
-   <details><summary>More signatures and names (2 functions in all)</summary>
-
-.. code-block:: text
-
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class ValueType, int ValueCount,
+       class... Hints>
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class ValueType,
+       int ValueCount, class... Hints>
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        const ValueType (&value)[ValueCount], uint64_t policy, Hints...);
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_100 or later with PTX 8.8.
 
@@ -171,24 +216,49 @@ The same rules hold as above.
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class... Hints>
    void st(AddrPtr addr, pointee<AddrPtr> value, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    void st(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, class... Hints>
    void st(sem_t<Sem>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_space Space, class... Hints>
    void st(sem_t<Sem>, space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
    void st(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    void st(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value, Hints...);
+
+   template <class AddrPtr, class... Hints>
    void st_L2_cache_hint(AddrPtr addr, pointee<AddrPtr> value, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_space Space, class... Hints>
    void st_L2_cache_hint(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, class... Hints>
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value,
        uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space, class... Hints>
    void st_L2_cache_hint(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy, Hints...);
+
+   template <class AddrPtr, dot_space Space>
    void st_L1_evict_first(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_space Space>
    void st_L1_evict_first_L2_cache_hint(space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value, uint64_t policy);
+
    // Like st_L1_evict_first: st_L1_evict_last st_L1_no_allocate
+
    // Like st_L1_evict_first_L2_cache_hint: st_L1_evict_last_L2_cache_hint
    //   st_L1_no_allocate_L2_cache_hint
 
@@ -206,7 +276,10 @@ Writes a device's register exactly once, past every cache.
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope>
    void st_mmio(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, pointee<AddrPtr> value);
+
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void st_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value);
 

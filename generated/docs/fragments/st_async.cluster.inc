@@ -12,9 +12,17 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class BarrierPtr>
    void st_async(AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+
+   template <class AddrPtr, class BarrierPtr, class ValueType, int ValueCount>
    void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier);
+
+   template <class AddrPtr, class BarrierPtr, dot_space Space>
    void st_async(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+
+   template <class AddrPtr, class BarrierPtr, dot_space Space, class ValueType,
+       int ValueCount>
    void st_async(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
        BarrierPtr barrier);
 

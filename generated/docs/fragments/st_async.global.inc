@@ -12,9 +12,11 @@ Begins a release store to global memory, without making the thread wait for its 
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void st_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value);
 

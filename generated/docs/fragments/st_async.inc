@@ -14,9 +14,17 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, class BarrierPtr>
    void st_async(AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+
+   template <class AddrPtr, class BarrierPtr, class ValueType, int ValueCount>
    void st_async(AddrPtr addr, const ValueType (&value)[ValueCount], BarrierPtr barrier);
+
+   template <class AddrPtr, class BarrierPtr, dot_space Space>
    void st_async(space_t<Space>, AddrPtr addr, pointee<AddrPtr> value, BarrierPtr barrier);
+
+   template <class AddrPtr, class BarrierPtr, dot_space Space, class ValueType,
+       int ValueCount>
    void st_async(space_t<Space>, AddrPtr addr, const ValueType (&value)[ValueCount],
        BarrierPtr barrier);
 
@@ -38,9 +46,11 @@ Begins a release store to global memory, without making the thread wait for its 
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void st_async(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value);
 
+   template <class AddrPtr, dot_sem Sem, dot_scope Scope, dot_space Space>
    void st_async_mmio(sem_t<Sem>, scope_t<Scope>, space_t<Space>, AddrPtr addr,
        pointee<AddrPtr> value);
 

@@ -6,10 +6,10 @@
 
 .. code-block:: cpp
 
-   template <int ValueImm = 0>
+   template <int ValueImm = 0, class AddrPtr>
    void st_bulk(AddrPtr addr, uint64_t size, n32_t<ValueImm> value = {});
 
-   template <int ValueImm = 0>
+   template <int ValueImm = 0, class AddrPtr, dot_space Space>
    void st_bulk(space_t<Space>, AddrPtr addr, uint64_t size, n32_t<ValueImm> value = {});
 
 **Needs** sm_100 or later with PTX 8.6.

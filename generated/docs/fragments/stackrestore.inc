@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class SavedType>
    void stackrestore(SavedType saved);
 
 **Needs** sm_52 or later with PTX 7.3.

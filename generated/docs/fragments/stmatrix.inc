@@ -7,9 +7,16 @@
 
 .. code-block:: cpp
 
+   template <class RowPtr, class AType, int ACount>
    void stmatrix_m8n8(RowPtr row, const AType (&a)[ACount]);
+
+   template <class RowPtr, dot_space Space, class AType, int ACount>
    void stmatrix_m8n8(space_t<Space>, RowPtr row, const AType (&a)[ACount]);
+
+   template <class RowPtr, class AType, int ACount>
    void stmatrix_m8n8_trans(RowPtr row, const AType (&a)[ACount]);
+
+   template <class RowPtr, dot_space Space, class AType, int ACount>
    void stmatrix_m8n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]);
 
 **Needs** sm_90 or later with PTX 7.8.
@@ -23,7 +30,10 @@ Transposes and stores 16 by 8 matrices of bytes.
 
 .. code-block:: cpp
 
+   template <class RowPtr, class AType, int ACount>
    void stmatrix_m16n8_trans(RowPtr row, const AType (&a)[ACount]);
+
+   template <class RowPtr, dot_space Space, class AType, int ACount>
    void stmatrix_m16n8_trans(space_t<Space>, RowPtr row, const AType (&a)[ACount]);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.

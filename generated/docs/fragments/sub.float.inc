@@ -11,7 +11,9 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType sub(AType a, BType b);
+
    float sub_ftz(float a, float b);
 
 .. raw:: html

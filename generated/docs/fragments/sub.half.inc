@@ -9,26 +9,13 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType sub_f16(AType a, BType b);
-   AType sub_f16x2(AType a, BType b);
-   AType sub_bf16(AType a, BType b);
-   AType sub_bf16x2(AType a, BType b);
-   AType sub_sat_f16(AType a, BType b);
-   AType sub_sat_f16x2(AType a, BType b);
-   AType sub_ftz_f16(AType a, BType b);
-   AType sub_ftz_f16x2(AType a, BType b);
-   AType sub_ftz_sat_f16(AType a, BType b);
-   AType sub_ftz_sat_f16x2(AType a, BType b);
-   AType sub_rn_f16(AType a, BType b);
-   AType sub_rn_f16x2(AType a, BType b);
-   AType sub_rn_bf16(AType a, BType b);
-   AType sub_rn_bf16x2(AType a, BType b);
-   AType sub_rn_sat_f16(AType a, BType b);
-   AType sub_rn_sat_f16x2(AType a, BType b);
-   AType sub_rn_ftz_f16(AType a, BType b);
-   AType sub_rn_ftz_f16x2(AType a, BType b);
-   AType sub_rn_ftz_sat_f16(AType a, BType b);
-   AType sub_rn_ftz_sat_f16x2(AType a, BType b);
+
+   // Like sub_f16: sub_f16x2 sub_bf16 sub_bf16x2 sub_sat_f16 sub_sat_f16x2 sub_ftz_f16
+   //   sub_ftz_f16x2 sub_ftz_sat_f16 sub_ftz_sat_f16x2 sub_rn_f16 sub_rn_f16x2 sub_rn_bf16
+   //   sub_rn_bf16x2 sub_rn_sat_f16 sub_rn_sat_f16x2 sub_rn_ftz_f16 sub_rn_ftz_f16x2
+   //   sub_rn_ftz_sat_f16 sub_rn_ftz_sat_f16x2
 
 **Needs** sm_53 or later with PTX 4.2.
 

@@ -11,11 +11,22 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType sub(AType a, BType b);
+
+   template <class AType, class BType>
    AType sub_u8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType sub_s8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType sub_sat(AType a, BType b);
+
+   template <class AType, class BType>
    AType sub_sat_u8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType sub_sat_s8x4(AType a, BType b);
 
 **Needs** any target.
@@ -35,7 +46,9 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType sub(AType a, BType b);
+
    float sub_ftz(float a, float b);
 
 .. raw:: html
@@ -71,26 +84,13 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType sub_f16(AType a, BType b);
-   AType sub_f16x2(AType a, BType b);
-   AType sub_bf16(AType a, BType b);
-   AType sub_bf16x2(AType a, BType b);
-   AType sub_sat_f16(AType a, BType b);
-   AType sub_sat_f16x2(AType a, BType b);
-   AType sub_ftz_f16(AType a, BType b);
-   AType sub_ftz_f16x2(AType a, BType b);
-   AType sub_ftz_sat_f16(AType a, BType b);
-   AType sub_ftz_sat_f16x2(AType a, BType b);
-   AType sub_rn_f16(AType a, BType b);
-   AType sub_rn_f16x2(AType a, BType b);
-   AType sub_rn_bf16(AType a, BType b);
-   AType sub_rn_bf16x2(AType a, BType b);
-   AType sub_rn_sat_f16(AType a, BType b);
-   AType sub_rn_sat_f16x2(AType a, BType b);
-   AType sub_rn_ftz_f16(AType a, BType b);
-   AType sub_rn_ftz_f16x2(AType a, BType b);
-   AType sub_rn_ftz_sat_f16(AType a, BType b);
-   AType sub_rn_ftz_sat_f16x2(AType a, BType b);
+
+   // Like sub_f16: sub_f16x2 sub_bf16 sub_bf16x2 sub_sat_f16 sub_sat_f16x2 sub_ftz_f16
+   //   sub_ftz_f16x2 sub_ftz_sat_f16 sub_ftz_sat_f16x2 sub_rn_f16 sub_rn_f16x2 sub_rn_bf16
+   //   sub_rn_bf16x2 sub_rn_sat_f16 sub_rn_sat_f16x2 sub_rn_ftz_f16 sub_rn_ftz_f16x2
+   //   sub_rn_ftz_sat_f16 sub_rn_ftz_sat_f16x2
 
 **Needs** sm_53 or later with PTX 4.2.
 
@@ -108,26 +108,24 @@ Widens ``a`` to single precision, then subtracts ``b``.
 
 .. code-block:: cpp
 
+   template <class AType>
    float sub_f32_f16(AType a, float b);
-   float sub_f32_bf16(AType a, float b);
-   float sub_sat_f32_f16(AType a, float b);
-   float sub_sat_f32_bf16(AType a, float b);
-   float sub_rn_f32_f16(AType a, float b);
-   float sub_rn_f32_bf16(AType a, float b);
-   float sub_rn_sat_f32_f16(AType a, float b);
-   float sub_rn_sat_f32_bf16(AType a, float b);
-   float sub_rz_f32_f16(AType a, float b);
-   float sub_rz_f32_bf16(AType a, float b);
-   float sub_rz_sat_f32_f16(AType a, float b);
-   float sub_rz_sat_f32_bf16(AType a, float b);
-   float sub_rm_f32_f16(AType a, float b);
-   float sub_rm_f32_bf16(AType a, float b);
-   float sub_rm_sat_f32_f16(AType a, float b);
-   float sub_rm_sat_f32_bf16(AType a, float b);
-   float sub_rp_f32_f16(AType a, float b);
-   float sub_rp_f32_bf16(AType a, float b);
-   float sub_rp_sat_f32_f16(AType a, float b);
-   float sub_rp_sat_f32_bf16(AType a, float b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (20 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like sub_f32_f16: sub_f32_bf16 sub_sat_f32_f16 sub_sat_f32_bf16 sub_rn_f32_f16
+   //   sub_rn_f32_bf16 sub_rn_sat_f32_f16 sub_rn_sat_f32_bf16 sub_rz_f32_f16
+   //   sub_rz_f32_bf16 sub_rz_sat_f32_f16 sub_rz_sat_f32_bf16 sub_rm_f32_f16
+   //   sub_rm_f32_bf16 sub_rm_sat_f32_f16 sub_rm_sat_f32_bf16 sub_rp_f32_f16
+   //   sub_rp_f32_bf16 sub_rp_sat_f32_f16 sub_rp_sat_f32_bf16
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100 or later with PTX 8.6.
 
@@ -141,15 +139,34 @@ Widens the pair ``a`` to single precision, then subtracts ``b``.
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    BType sub_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
@@ -163,10 +180,10 @@ Subtracts single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class BType>
    Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class BType>
    Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
@@ -183,7 +200,10 @@ Subtracts four narrow floats at once, rounding to 8-bit floats.
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType sub_e5m2x4_e5m2x4(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_e5m2x4_e4m3x4(AType a, BType b);
 
 .. raw:: html

@@ -9,11 +9,22 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType sub(AType a, BType b);
+
+   template <class AType, class BType>
    AType sub_u8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType sub_s8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType sub_sat(AType a, BType b);
+
+   template <class AType, class BType>
    AType sub_sat_u8x4(AType a, BType b);
+
+   template <class AType, class BType>
    AType sub_sat_s8x4(AType a, BType b);
 
 **Needs** any target.

@@ -10,26 +10,24 @@ Widens ``a`` to single precision, then subtracts ``b``.
 
 .. code-block:: cpp
 
+   template <class AType>
    float sub_f32_f16(AType a, float b);
-   float sub_f32_bf16(AType a, float b);
-   float sub_sat_f32_f16(AType a, float b);
-   float sub_sat_f32_bf16(AType a, float b);
-   float sub_rn_f32_f16(AType a, float b);
-   float sub_rn_f32_bf16(AType a, float b);
-   float sub_rn_sat_f32_f16(AType a, float b);
-   float sub_rn_sat_f32_bf16(AType a, float b);
-   float sub_rz_f32_f16(AType a, float b);
-   float sub_rz_f32_bf16(AType a, float b);
-   float sub_rz_sat_f32_f16(AType a, float b);
-   float sub_rz_sat_f32_bf16(AType a, float b);
-   float sub_rm_f32_f16(AType a, float b);
-   float sub_rm_f32_bf16(AType a, float b);
-   float sub_rm_sat_f32_f16(AType a, float b);
-   float sub_rm_sat_f32_bf16(AType a, float b);
-   float sub_rp_f32_f16(AType a, float b);
-   float sub_rp_f32_bf16(AType a, float b);
-   float sub_rp_sat_f32_f16(AType a, float b);
-   float sub_rp_sat_f32_bf16(AType a, float b);
+
+.. raw:: html
+
+   <details><summary>More signatures and names (20 functions in all)</summary>
+
+.. code-block:: text
+
+   // Like sub_f32_f16: sub_f32_bf16 sub_sat_f32_f16 sub_sat_f32_bf16 sub_rn_f32_f16
+   //   sub_rn_f32_bf16 sub_rn_sat_f32_f16 sub_rn_sat_f32_bf16 sub_rz_f32_f16
+   //   sub_rz_f32_bf16 sub_rz_sat_f32_f16 sub_rz_sat_f32_bf16 sub_rm_f32_f16
+   //   sub_rm_f32_bf16 sub_rm_sat_f32_f16 sub_rm_sat_f32_bf16 sub_rp_f32_f16
+   //   sub_rp_f32_bf16 sub_rp_sat_f32_f16 sub_rp_sat_f32_bf16
+
+.. raw:: html
+
+   </details>
 
 **Needs** sm_100 or later with PTX 8.6.
 
@@ -43,15 +41,34 @@ Widens the pair ``a`` to single precision, then subtracts ``b``.
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    BType sub_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rn_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rn_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rz_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rz_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rm_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rm_f32x2_bf16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rp_f32x2_f16x2_f32x2(AType a, BType b);
+
+   template <class AType, class BType>
    BType sub_rp_f32x2_bf16x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.
@@ -65,10 +82,10 @@ Subtracts single-precision pairs, and narrows the result toward zero.
 
 .. code-block:: cpp
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class BType>
    Result sub_rz_ftz_f16x2_f32x2_f32x2(AType a, BType b);
 
-   template <class Result = uint32_t>
+   template <class Result = uint32_t, class AType, class BType>
    Result sub_rz_bf16x2_f32x2_f32x2(AType a, BType b);
 
 **Needs** sm_107f with PTX 9.4.

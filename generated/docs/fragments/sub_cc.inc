@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType sub_cc(AType a, BType b);
 
 **Needs** any target.
@@ -24,6 +25,7 @@ Subtracts two numbers of several limbs in one asm statement, so that nothing can
 
 .. code-block:: cpp
 
+   template <class DType, int DCount, class AType, int ACount, class BType, int BCount>
    DType sub_cc_chain(DType (&d)[DCount], const AType (&a)[ACount],
        const BType (&b)[BCount]);
 

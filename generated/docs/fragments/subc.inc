@@ -7,7 +7,10 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType subc(AType a, BType b);
+
+   template <class AType, class BType>
    AType subc_cc(AType a, BType b);
 
 **Needs** any target.

@@ -13,19 +13,38 @@
 
 .. code-block:: cpp
 
+   template <class DType, class... Hints>
    void suld_b_1d(DType& d, uint64_t surface, const int32_t (&coords)[1], Hints...);
+
+   template <class DType, int DCount, class... Hints>
    void suld_b_1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[1],
        Hints...);
+
+   template <class DType, class... Hints>
    void suld_b_2d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...);
+
+   template <class DType, int DCount, class... Hints>
    void suld_b_2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2],
        Hints...);
+
+   template <class DType, class... Hints>
    void suld_b_3d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...);
+
+   template <class DType, int DCount, class... Hints>
    void suld_b_3d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4],
        Hints...);
+
+   template <class DType, class... Hints>
    void suld_b_a1d(DType& d, uint64_t surface, const int32_t (&coords)[2], Hints...);
+
+   template <class DType, int DCount, class... Hints>
    void suld_b_a1d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[2],
        Hints...);
+
+   template <class DType, class... Hints>
    void suld_b_a2d(DType& d, uint64_t surface, const int32_t (&coords)[4], Hints...);
+
+   template <class DType, int DCount, class... Hints>
    void suld_b_a2d(DType (&d)[DCount], uint64_t surface, const int32_t (&coords)[4],
        Hints...);
 

@@ -14,12 +14,15 @@
 
 .. code-block:: cpp
 
+   template <dot_op Op, class ValueType, class... Hints>
    void sured_b_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
        Hints...);
 
+   template <dot_op Op, class ValueType, class... Hints>
    void sured_b_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
        Hints...);
 
+   template <dot_op Op, class ValueType, class... Hints>
    void sured_b_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
        Hints...);
 
@@ -41,12 +44,15 @@ Combines a value into a sample of a surface, whose format says whether it is sig
 
 .. code-block:: cpp
 
+   template <dot_op Op, class ValueType, class... Hints>
    void sured_p_1d(op_t<Op>, uint64_t surface, const int32_t (&coords)[1], ValueType value,
        Hints...);
 
+   template <dot_op Op, class ValueType, class... Hints>
    void sured_p_2d(op_t<Op>, uint64_t surface, const int32_t (&coords)[2], ValueType value,
        Hints...);
 
+   template <dot_op Op, class ValueType, class... Hints>
    void sured_p_3d(op_t<Op>, uint64_t surface, const int32_t (&coords)[4], ValueType value,
        Hints...);
 

@@ -13,17 +13,42 @@
 
 .. code-block:: cpp
 
+   template <class ValueType, class... Hints>
    void sust_b_1d(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...);
+
+   template <class ValueType, int ValueCount, class... Hints>
    void sust_b_1d(uint64_t surface, const int32_t (&coords)[1],
        const ValueType (&value)[ValueCount], Hints...);
+
+   template <class ValueType, class... Hints>
    void sust_b_2d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...);
+
+   template <class ValueType, int ValueCount, class... Hints>
    void sust_b_2d(uint64_t surface, const int32_t (&coords)[2],
        const ValueType (&value)[ValueCount], Hints...);
+
+   template <class ValueType, class... Hints>
    void sust_b_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...);
+
+   template <class ValueType, int ValueCount, class... Hints>
    void sust_b_3d(uint64_t surface, const int32_t (&coords)[4],
        const ValueType (&value)[ValueCount], Hints...);
-   // Like sust_b_2d: sust_b_a1d
-   // Like sust_b_3d: sust_b_a2d
+
+   template <class ValueType, class... Hints>
+   void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2], ValueType value,
+       Hints...);
+
+   template <class ValueType, int ValueCount, class... Hints>
+   void sust_b_a1d(uint64_t surface, const int32_t (&coords)[2],
+       const ValueType (&value)[ValueCount], Hints...);
+
+   template <class ValueType, class... Hints>
+   void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4], ValueType value,
+       Hints...);
+
+   template <class ValueType, int ValueCount, class... Hints>
+   void sust_b_a2d(uint64_t surface, const int32_t (&coords)[4],
+       const ValueType (&value)[ValueCount], Hints...);
 
 **Needs** any target.
 
@@ -38,13 +63,24 @@ Stores one sample to a surface, converting it to the surface's format.
 
 .. code-block:: cpp
 
+   template <class ValueType, class... Hints>
    void sust_p_1d(uint64_t surface, const int32_t (&coords)[1], ValueType value, Hints...);
+
+   template <class ValueType, int ValueCount, class... Hints>
    void sust_p_1d(uint64_t surface, const int32_t (&coords)[1],
        const ValueType (&value)[ValueCount], Hints...);
+
+   template <class ValueType, class... Hints>
    void sust_p_2d(uint64_t surface, const int32_t (&coords)[2], ValueType value, Hints...);
+
+   template <class ValueType, int ValueCount, class... Hints>
    void sust_p_2d(uint64_t surface, const int32_t (&coords)[2],
        const ValueType (&value)[ValueCount], Hints...);
+
+   template <class ValueType, class... Hints>
    void sust_p_3d(uint64_t surface, const int32_t (&coords)[4], ValueType value, Hints...);
+
+   template <class ValueType, int ValueCount, class... Hints>
    void sust_p_3d(uint64_t surface, const int32_t (&coords)[4],
        const ValueType (&value)[ValueCount], Hints...);
 

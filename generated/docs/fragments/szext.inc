@@ -8,7 +8,10 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    AType szext_clamp(AType a, uint32_t width);
+
+   template <class AType>
    AType szext_wrap(AType a, uint32_t width);
 
 **Needs** sm_70 or later with PTX 7.6.

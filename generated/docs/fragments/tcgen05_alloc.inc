@@ -7,7 +7,10 @@
 
 .. code-block:: cpp
 
+   template <class DstPtr, dot_cta_group CtaGroup>
    void tcgen05_alloc(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns);
+
+   template <class DstPtr, dot_cta_group CtaGroup>
    void tcgen05_alloc_exclusive(cta_group_t<CtaGroup>, DstPtr dst, uint32_t columns);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.

@@ -9,12 +9,23 @@
 
 .. code-block:: cpp
 
+   template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit(cta_group_t<CtaGroup>, BarPtr bar);
+
+   template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit_multicast(cta_group_t<CtaGroup>, BarPtr bar, uint16_t mask);
+
+   template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit_multicast_32b(cta_group_t<CtaGroup>, BarPtr bar, uint32_t mask);
+
+   template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit_sync_restrict_shared_read_mma_a(cta_group_t<CtaGroup>, BarPtr bar);
+
+   template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast(cta_group_t<CtaGroup>,
        BarPtr bar, uint16_t mask);
+
+   template <class BarPtr, dot_cta_group CtaGroup>
    void tcgen05_commit_sync_restrict_shared_read_mma_a_multicast_32b(cta_group_t<CtaGroup>,
        BarPtr bar, uint32_t mask);
 

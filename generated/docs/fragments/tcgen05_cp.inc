@@ -14,6 +14,7 @@
 
 .. code-block:: cpp
 
+   template <dot_cta_group CtaGroup>
    void tcgen05_cp_128x256b(cta_group_t<CtaGroup>, uint32_t taddr, uint64_t source);
 
 .. raw:: html

@@ -7,7 +7,10 @@
 
 .. code-block:: cpp
 
+   template <dot_cta_group CtaGroup>
    void tcgen05_dealloc(cta_group_t<CtaGroup>, uint32_t taddr, uint32_t columns);
+
+   template <dot_cta_group CtaGroup>
    void tcgen05_dealloc_exclusive(cta_group_t<CtaGroup>, uint32_t taddr, uint32_t columns);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.

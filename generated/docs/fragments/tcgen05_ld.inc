@@ -13,18 +13,35 @@
 
 .. code-block:: cpp
 
+   template <class DType, int DCount>
    void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr);
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, class DType, int DCount>
    void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, class DType, int DCount>
    void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
 
@@ -47,20 +64,31 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
 
 .. code-block:: cpp
 
+   template <dot_op Op, class DType, int DCount>
    DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t taddr);
+
+   template <dot_op Op, int DCount>
    float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr);
+
+   template <dot_op Op, int DCount>
    float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr);
+
+   template <dot_op Op, int DCount>
    float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr);
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, dot_op Op, class DType, int DCount>
    DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, dot_op Op, int DCount>
    float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, dot_op Op, int DCount>
    float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, dot_op Op, int DCount>
    float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
 
@@ -81,21 +109,27 @@ Starts a warp's load from tensor memory that keeps two of every four values.
 
 .. code-block:: cpp
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    void tcgen05_ld_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    void tcgen05_ld_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>,
        uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr);
 

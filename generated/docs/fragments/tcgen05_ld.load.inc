@@ -11,18 +11,35 @@
 
 .. code-block:: cpp
 
+   template <class DType, int DCount>
    void tcgen05_ld_16x64b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_16x64b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_16x128b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_16x128b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_16x256b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_16x256b_pack_16b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_32x32b(DType (&d)[DCount], uint32_t taddr);
+
+   template <class DType, int DCount>
    void tcgen05_ld_32x32b_pack_16b(DType (&d)[DCount], uint32_t taddr);
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, class DType, int DCount>
    void tcgen05_ld_16x32bx2(DType (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, class DType, int DCount>
    void tcgen05_ld_16x32bx2_pack_16b(DType (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
 

@@ -15,20 +15,31 @@ Starts a warp's load from tensor memory, and reduces each thread's values.
 
 .. code-block:: cpp
 
+   template <dot_op Op, class DType, int DCount>
    DType tcgen05_ld_red_32x32b(op_t<Op>, DType (&d)[DCount], uint32_t taddr);
+
+   template <dot_op Op, int DCount>
    float tcgen05_ld_red_32x32b_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr);
+
+   template <dot_op Op, int DCount>
    float tcgen05_ld_red_32x32b_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr);
+
+   template <dot_op Op, int DCount>
    float tcgen05_ld_red_32x32b_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr);
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, dot_op Op, class DType, int DCount>
    DType tcgen05_ld_red_16x32bx2(op_t<Op>, DType (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, dot_op Op, int DCount>
    float tcgen05_ld_red_16x32bx2_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, dot_op Op, int DCount>
    float tcgen05_ld_red_16x32bx2_abs(op_t<Op>, float (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
-   template <int SplitImm = 0>
+
+   template <int SplitImm = 0, dot_op Op, int DCount>
    float tcgen05_ld_red_16x32bx2_abs_NaN(op_t<Op>, float (&d)[DCount], uint32_t taddr,
        n32_t<SplitImm> split = {});
 

@@ -13,21 +13,27 @@ Starts a warp's load from tensor memory that keeps two of every four values.
 
 .. code-block:: cpp
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    void tcgen05_ld_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    void tcgen05_ld_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_NaN(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_abs(op_t<Op>, uint32_t (&indices)[IndicesCount],
        float (&kept)[KeptCount], uint32_t taddr);
 
+   template <dot_op Op, int IndicesCount, int KeptCount>
    float tcgen05_ld_red_spcompress_32x32b_abs_NaN(op_t<Op>,
        uint32_t (&indices)[IndicesCount], float (&kept)[KeptCount], uint32_t taddr);
 

@@ -22,14 +22,17 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
        uint32_t scale_b, bool accumulate, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table, uint32_t idesc,
        uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup>
    void tcgen05_mma_block_scale_vec_1x_collector_a_fill(kind_t<Kind>,
        cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc,
        uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate);
@@ -98,15 +101,18 @@ The same rules hold as above.
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
        uint32_t scale_b, bool accumulate, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>,
        cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc,
        uint32_t table, uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate,
        Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup>
    void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(kind_t<Kind>,
        cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc,
        uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate);

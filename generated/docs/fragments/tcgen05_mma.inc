@@ -19,28 +19,33 @@
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
        uint64_t b_desc, uint32_t idesc, bool accumulate, Hints...);
 
-   template <int ScaleDImm>
+   template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
        uint64_t b_desc, uint32_t idesc, bool accumulate, n32_t<ScaleDImm> scale_d = {},
        Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints>
    void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
        uint64_t b_desc, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
-   template <int ScaleDImm>
+   template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount,
+       class... Hints>
    void tcgen05_mma(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc,
        uint64_t b_desc, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
        n32_t<ScaleDImm> scale_d = {}, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t table, uint32_t idesc, bool accumulate,
        Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints>
    void tcgen05_mma_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t table, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
@@ -70,43 +75,38 @@
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate, Hints...);
 
-   template <int ScaleDImm>
+   template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate,
        n32_t<ScaleDImm> scale_d = {}, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints>
    void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
-.. raw:: html
-
-   <details><summary>More signatures and names (3 functions in all)</summary>
-
-.. code-block:: text
-
-   template <int ScaleDImm>
+   template <int ScaleDImm, dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount,
+       class... Hints>
    void tcgen05_mma_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate,
        n32_t<ScaleDImm> scale_d = {}, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table, uint32_t idesc,
        bool accumulate, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, int DisabledLanesCount, class... Hints>
    void tcgen05_mma_decompress_lut_b_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t table, uint32_t idesc,
        const uint32_t (&disabled_lanes)[DisabledLanesCount], bool accumulate, Hints...);
 
    // Like tcgen05_mma_tmem_a: tcgen05_mma_ashift_tmem_a
-
-.. raw:: html
-
-   </details>
 
 **Needs** the same as above.
 
@@ -134,14 +134,17 @@ Starts a matrix multiply-add into tensor memory, with a scale factor for each bl
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
        uint32_t scale_b, bool accumulate, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_block_scale_decompress_lut_b(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t table, uint32_t idesc,
        uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup>
    void tcgen05_mma_block_scale_vec_1x_collector_a_fill(kind_t<Kind>,
        cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc,
        uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate);
@@ -210,15 +213,18 @@ The same rules hold as above.
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, uint32_t scale_a,
        uint32_t scale_b, bool accumulate, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_block_scale_decompress_lut_b_tmem_a(kind_t<Kind>,
        cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc,
        uint32_t table, uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate,
        Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup>
    void tcgen05_mma_block_scale_vec_1x_tmem_a_collector_a_fill(kind_t<Kind>,
        cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc,
        uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate);

@@ -20,10 +20,12 @@ Starts a sparse matrix multiply-add, with a scale factor for each block of A and
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_sp_block_scale(kind_t<Kind>, cta_group_t<CtaGroup>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
        uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup>
    void tcgen05_mma_sp_block_scale_block32_collector_a_fill(kind_t<Kind>,
        cta_group_t<CtaGroup>, uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc,
        uint32_t metadata, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,
@@ -77,10 +79,12 @@ The same rules hold as above.
 
 .. code-block:: cpp
 
+   template <dot_kind Kind, dot_cta_group CtaGroup, class... Hints>
    void tcgen05_mma_sp_block_scale_tmem_a(kind_t<Kind>, cta_group_t<CtaGroup>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t metadata,
        uint32_t idesc, uint32_t scale_a, uint32_t scale_b, bool accumulate, Hints...);
 
+   template <dot_kind Kind, dot_cta_group CtaGroup>
    void tcgen05_mma_sp_block_scale_block32_tmem_a_collector_a_fill(kind_t<Kind>,
        cta_group_t<CtaGroup>, uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc,
        uint32_t metadata, uint32_t idesc, uint32_t scale_a, uint32_t scale_b,

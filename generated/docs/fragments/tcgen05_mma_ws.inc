@@ -14,16 +14,20 @@
 
 .. code-block:: cpp
 
+   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
    void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t idesc, bool accumulate, Hints...);
 
+   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
    void tcgen05_mma_ws(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t idesc, bool accumulate,
        uint64_t zero_columns, Hints...);
 
+   template <dot_cta_group CtaGroup, dot_kind Kind>
    void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
        uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc, bool accumulate);
 
+   template <dot_cta_group CtaGroup, dot_kind Kind>
    void tcgen05_mma_ws_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
        uint32_t d_tmem, uint64_t a_desc, uint64_t b_desc, uint32_t idesc, bool accumulate,
        uint64_t zero_columns);
@@ -66,16 +70,20 @@
 
 .. code-block:: cpp
 
+   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
    void tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate, Hints...);
 
+   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
    void tcgen05_mma_ws_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate,
        uint64_t zero_columns, Hints...);
 
+   template <dot_cta_group CtaGroup, dot_kind Kind>
    void tcgen05_mma_ws_tmem_a_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate);
 
+   template <dot_cta_group CtaGroup, dot_kind Kind>
    void tcgen05_mma_ws_tmem_a_collector_b0_fill(cta_group_t<CtaGroup>, kind_t<Kind>,
        uint32_t d_tmem, uint32_t a_tmem, uint64_t b_desc, uint32_t idesc, bool accumulate,
        uint64_t zero_columns);

@@ -14,10 +14,12 @@
 
 .. code-block:: cpp
 
+   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
    void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
        bool accumulate, Hints...);
 
+   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
    void tcgen05_mma_ws_sp(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
        uint64_t a_desc, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
        bool accumulate, uint64_t zero_columns, Hints...);
@@ -41,10 +43,12 @@
 
 .. code-block:: cpp
 
+   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
    void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
        bool accumulate, Hints...);
 
+   template <dot_cta_group CtaGroup, dot_kind Kind, class... Hints>
    void tcgen05_mma_ws_sp_tmem_a(cta_group_t<CtaGroup>, kind_t<Kind>, uint32_t d_tmem,
        uint32_t a_tmem, uint64_t b_desc, uint32_t metadata, uint32_t idesc,
        bool accumulate, uint64_t zero_columns, Hints...);

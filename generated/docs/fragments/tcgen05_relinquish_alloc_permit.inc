@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <dot_cta_group CtaGroup>
    void tcgen05_relinquish_alloc_permit(cta_group_t<CtaGroup>);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.

@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <dot_cta_group CtaGroup>
    void tcgen05_shift_down(cta_group_t<CtaGroup>, uint32_t taddr);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_103a with PTX 8.8, sm_107a with PTX 9.4.

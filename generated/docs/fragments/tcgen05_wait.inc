@@ -8,6 +8,7 @@ Waits until the thread's ``tcgen05.ld`` operations have written their registers.
 
 .. code-block:: cpp
 
+   template <class... Tied>
    void tcgen05_wait_ld(Tied&... registers);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.
@@ -20,6 +21,7 @@ Waits until the thread's ``tcgen05.st`` operations are complete.
 
 .. code-block:: cpp
 
+   template <class... Tied>
    void tcgen05_wait_st(Tied&... registers);
 
 **Needs** sm_100a or sm_101a/sm_110a with PTX 8.6, sm_100f or sm_101f/sm_110f with PTX 8.8.

@@ -8,7 +8,7 @@
 
 .. code-block:: cpp
 
-   template <int SizeImm = 128>
+   template <int SizeImm = 128, class SrcPtr, dot_sem Sem, dot_scope Scope>
    void tensormap_cp_fenceproxy(sem_t<Sem>, scope_t<Scope>, void* dst, SrcPtr src,
        n32_t<SizeImm> size = {});
 

@@ -10,19 +10,19 @@
 
 .. code-block:: cpp
 
-   template <int OrdImm = 0>
+   template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
    void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> ord,
        ValueType value);
 
-   template <int OrdImm = 0>
+   template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
    void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> ord,
        ValueType value);
 
-   template <int OrdImm = 0>
+   template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
    void tensormap_replace_element_stride(space_t<Space>, MapPtr map, n32_t<OrdImm> ord,
        ValueType value);
 
-   template <int OrdImm = 0>
+   template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
    void tensormap_replace_element_size(space_t<Space>, MapPtr map, n32_t<OrdImm> ord,
        ValueType value);
 
@@ -37,6 +37,7 @@
 
 .. code-block:: cpp
 
+   template <class MapPtr, dot_space Space, class ValueType>
    void tensormap_replace_global_address(space_t<Space>, MapPtr map, ValueType value);
 
 **Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -50,6 +51,7 @@
 
 .. code-block:: cpp
 
+   template <class MapPtr, dot_space Space, class ValueType>
    void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType value);
 
 **Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -63,7 +65,7 @@
 
 .. code-block:: cpp
 
-   template <int OrdImm = 0>
+   template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType>
    void tensormap_replace_global_stride(space_t<Space>, MapPtr map, n32_t<OrdImm> ord,
        ValueType value);
 
@@ -78,7 +80,7 @@
 
 .. code-block:: cpp
 
-   template <int ValueImm = 0>
+   template <int ValueImm = 0, class MapPtr, dot_space Space>
    void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<ValueImm> value = {});
 
 **Needs** sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -90,7 +92,7 @@
 
 .. code-block:: cpp
 
-   template <int ValueImm = 0>
+   template <int ValueImm = 0, class MapPtr, dot_space Space>
    void tensormap_replace_elemtype(space_t<Space>, MapPtr map, n32_t<ValueImm> value = {});
 
 **Needs** sm_100a or sm_101a/sm_110a or sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
@@ -104,7 +106,7 @@
 
 .. code-block:: cpp
 
-   template <int ValueImm = 0>
+   template <int ValueImm = 0, class MapPtr, dot_space Space>
    void tensormap_replace_interleave_layout(space_t<Space>, MapPtr map,
        n32_t<ValueImm> value = {});
 
@@ -119,7 +121,7 @@
 
 .. code-block:: cpp
 
-   template <int ValueImm = 0>
+   template <int ValueImm = 0, class MapPtr, dot_space Space>
    void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map,
        n32_t<ValueImm> value = {});
 
@@ -132,7 +134,7 @@
 
 .. code-block:: cpp
 
-   template <int ValueImm = 0>
+   template <int ValueImm = 0, class MapPtr, dot_space Space>
    void tensormap_replace_swizzle_mode(space_t<Space>, MapPtr map,
        n32_t<ValueImm> value = {});
 
@@ -147,7 +149,7 @@
 
 .. code-block:: cpp
 
-   template <int ValueImm = 0>
+   template <int ValueImm = 0, class MapPtr, dot_space Space>
    void tensormap_replace_swizzle_atomicity(space_t<Space>, MapPtr map,
        n32_t<ValueImm> value = {});
 
@@ -162,7 +164,7 @@
 
 .. code-block:: cpp
 
-   template <int ValueImm = 0>
+   template <int ValueImm = 0, class MapPtr, dot_space Space>
    void tensormap_replace_fill_mode(space_t<Space>, MapPtr map,
        n32_t<ValueImm> value = {});
 

@@ -8,11 +8,22 @@
 
 .. code-block:: cpp
 
+   template <class AType>
    bool testp_finite(AType a);
+
+   template <class AType>
    bool testp_infinite(AType a);
+
+   template <class AType>
    bool testp_number(AType a);
+
+   template <class AType>
    bool testp_notanumber(AType a);
+
+   template <class AType>
    bool testp_normal(AType a);
+
+   template <class AType>
    bool testp_subnormal(AType a);
 
 **Needs** any target.

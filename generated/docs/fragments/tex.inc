@@ -17,25 +17,36 @@
 
 .. code-block:: cpp
 
+   template <class DType, int DCount, class CoordsType>
    void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
        const int32_t (&offset)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1], const int32_t (&offset)[1]);
 
+   template <class DType, int DCount>
    void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
        float depth);
 
+   template <class DType, int DCount>
    void tex_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
        const int32_t (&offset)[1], float depth);
 
+   template <class DType, int DCount>
    void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[1], float depth);
+
+   template <class DType, int DCount>
+   void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
+       const float (&coords)[1], const int32_t (&offset)[1], float depth);
 
 .. raw:: html
 
@@ -43,202 +54,263 @@
 
 .. code-block:: text
 
-   void tex_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
-       const float (&coords)[1], const int32_t (&offset)[1], float depth);
-
+   template <class DType, int DCount, class CoordsType>
    void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
        const int32_t (&offset)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2], const int32_t (&offset)[2]);
 
+   template <class DType, int DCount>
    void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
        float depth);
 
+   template <class DType, int DCount>
    void tex_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
        const int32_t (&offset)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
        const int32_t (&offset)[4]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4], const int32_t (&offset)[4]);
 
+   template <class DType, int DCount>
    void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4]);
 
+   template <class DType, int DCount>
    void tex_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
        float depth);
 
+   template <class DType, int DCount>
    void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[4]);
 
+   template <class DType, int DCount>
    void tex_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[4], float depth);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
        LodType lod);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
        LodType lod, const int32_t (&offset)[1]);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1], LodType lod);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]);
 
+   template <class DType, int DCount>
    void tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
        float lod, float depth);
 
+   template <class DType, int DCount>
    void tex_level_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
        float lod, const int32_t (&offset)[1], float depth);
 
+   template <class DType, int DCount>
    void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[1], float lod, float depth);
 
+   template <class DType, int DCount>
    void tex_level_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
        LodType lod);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
        LodType lod, const int32_t (&offset)[2]);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2], LodType lod);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]);
 
+   template <class DType, int DCount>
    void tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
        float lod, float depth);
 
+   template <class DType, int DCount>
    void tex_level_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
        float lod, const int32_t (&offset)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[2], float lod, float depth);
 
+   template <class DType, int DCount>
    void tex_level_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
        LodType lod);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
        LodType lod, const int32_t (&offset)[4]);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4], LodType lod);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4], LodType lod, const int32_t (&offset)[4]);
 
+   template <class DType, int DCount>
    void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
        float lod);
 
+   template <class DType, int DCount>
    void tex_level_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
        float lod, float depth);
 
+   template <class DType, int DCount>
    void tex_level_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[4], float lod);
 
+   template <class DType, int DCount>
    void tex_level_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[4], float lod, float depth);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
        const float (&dx)[1], const float (&dy)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[1],
        const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
        const int32_t (&offset)[1]);
 
+   template <class DType, int DCount>
    void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
        const float (&dx)[1], const float (&dy)[1], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_1d(DType (&d)[DCount], uint64_t texture, const float (&coords)[1],
        const float (&dx)[1], const float (&dy)[1], const int32_t (&offset)[1],
        float depth);
 
+   template <class DType, int DCount>
    void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_1d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
        const int32_t (&offset)[1], float depth);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
        const float (&dx)[2], const float (&dy)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[2],
        const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
        const int32_t (&offset)[2]);
 
+   template <class DType, int DCount>
    void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
        const float (&dx)[2], const float (&dy)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_2d(DType (&d)[DCount], uint64_t texture, const float (&coords)[2],
        const float (&dx)[2], const float (&dy)[2], const int32_t (&offset)[2],
        float depth);
 
+   template <class DType, int DCount>
    void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_2d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
        const int32_t (&offset)[2], float depth);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
        const float (&dx)[4], const float (&dy)[4]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_3d(DType (&d)[DCount], uint64_t texture, const CoordsType (&coords)[4],
        const float (&dx)[4], const float (&dy)[4], const int32_t (&offset)[4]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_3d(DType (&d)[DCount], bool& resident, uint64_t texture,
        const CoordsType (&coords)[4], const float (&dx)[4], const float (&dy)[4],
        const int32_t (&offset)[4]);
 
+   template <class DType, int DCount>
    void tex_grad_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
        const float (&dx)[4], const float (&dy)[4]);
 
+   template <class DType, int DCount>
    void tex_grad_cube(DType (&d)[DCount], uint64_t texture, const float (&coords)[4],
        const float (&dx)[4], const float (&dy)[4], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[4], const float (&dx)[4], const float (&dy)[4]);
 
+   template <class DType, int DCount>
    void tex_grad_cube(DType (&d)[DCount], bool& resident, uint64_t texture,
        const float (&coords)[4], const float (&dx)[4], const float (&dy)[4], float depth);
 
@@ -267,22 +339,36 @@ Samples one layer of a texture.
 
 .. code-block:: cpp
 
+   template <class DType, int DCount, class CoordsType>
    void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const int32_t (&offset)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const int32_t (&offset)[1]);
 
+   template <class DType, int DCount>
    void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[1], float depth);
 
+   template <class DType, int DCount>
    void tex_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+       const float (&coords)[1], const int32_t (&offset)[1], float depth);
+
+   template <class DType, int DCount>
+   void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+       const float (&coords)[1], float depth);
+
+   template <class DType, int DCount>
+   void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[1], const int32_t (&offset)[1], float depth);
 
 .. raw:: html
@@ -291,60 +377,70 @@ Samples one layer of a texture.
 
 .. code-block:: text
 
-   void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[1], float depth);
-
-   void tex_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[1], const int32_t (&offset)[1], float depth);
-
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], LodType lod);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], LodType lod);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], LodType lod, const int32_t (&offset)[1]);
 
+   template <class DType, int DCount>
    void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[1], float lod, float depth);
 
+   template <class DType, int DCount>
    void tex_level_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth);
 
+   template <class DType, int DCount>
    void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[1], float lod, float depth);
 
+   template <class DType, int DCount>
    void tex_level_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[1], float lod, const int32_t (&offset)[1], float depth);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
        const int32_t (&offset)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[1], const float (&dx)[1], const float (&dy)[1],
        const int32_t (&offset)[1]);
 
+   template <class DType, int DCount>
    void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_a1d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
        const int32_t (&offset)[1], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[1], const float (&dx)[1], const float (&dy)[1], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_a1d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[1], const float (&dx)[1], const float (&dy)[1],
        const int32_t (&offset)[1], float depth);
@@ -376,22 +472,36 @@ Samples one layer of a texture.
 
 .. code-block:: cpp
 
+   template <class DType, int DCount, class CoordsType>
    void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const int32_t (&offset)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const int32_t (&offset)[2]);
 
+   template <class DType, int DCount>
    void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
+       const float (&coords)[2], const int32_t (&offset)[2], float depth);
+
+   template <class DType, int DCount>
+   void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
+       const float (&coords)[2], float depth);
+
+   template <class DType, int DCount>
+   void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
 .. raw:: html
@@ -400,98 +510,120 @@ Samples one layer of a texture.
 
 .. code-block:: text
 
-   void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[2], float depth);
-
-   void tex_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
-       const float (&coords)[2], const int32_t (&offset)[2], float depth);
-
+   template <class DType, int DCount>
    void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3]);
 
+   template <class DType, int DCount>
    void tex_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3], float depth);
 
+   template <class DType, int DCount>
    void tex_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[3]);
 
+   template <class DType, int DCount>
    void tex_acube(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[3], float depth);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], LodType lod);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], LodType lod);
 
+   template <class DType, int DCount, class CoordsType, class LodType>
    void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], LodType lod, const int32_t (&offset)[2]);
 
+   template <class DType, int DCount>
    void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[2], float lod, float depth);
 
+   template <class DType, int DCount>
    void tex_level_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[2], float lod, float depth);
 
+   template <class DType, int DCount>
    void tex_level_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[2], float lod, const int32_t (&offset)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_level_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3], float lod);
 
+   template <class DType, int DCount>
    void tex_level_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3], float lod, float depth);
 
+   template <class DType, int DCount>
    void tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture,
        uint32_t layer, const float (&coords)[3], float lod);
 
+   template <class DType, int DCount>
    void tex_level_acube(DType (&d)[DCount], bool& resident, uint64_t texture,
        uint32_t layer, const float (&coords)[3], float lod, float depth);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
        const int32_t (&offset)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2]);
 
+   template <class DType, int DCount, class CoordsType>
    void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const CoordsType (&coords)[2], const float (&dx)[2], const float (&dy)[2],
        const int32_t (&offset)[2]);
 
+   template <class DType, int DCount>
    void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_a2d(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
        const int32_t (&offset)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[2], const float (&dx)[2], const float (&dy)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_a2d(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        const float (&coords)[2], const float (&dx)[2], const float (&dy)[2],
        const int32_t (&offset)[2], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3], const float (&dx)[4], const float (&dy)[4]);
 
+   template <class DType, int DCount>
    void tex_grad_acube(DType (&d)[DCount], uint64_t texture, uint32_t layer,
        const float (&coords)[3], const float (&dx)[4], const float (&dy)[4], float depth);
 
+   template <class DType, int DCount>
    void tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture,
        uint32_t layer, const float (&coords)[3], const float (&dx)[4],
        const float (&dy)[4]);
 
+   template <class DType, int DCount>
    void tex_grad_acube(DType (&d)[DCount], bool& resident, uint64_t texture,
        uint32_t layer, const float (&coords)[3], const float (&dx)[4],
        const float (&dy)[4], float depth);
@@ -519,15 +651,19 @@ Reads one sample of a multi-sample texture.
 
 .. code-block:: cpp
 
+   template <class DType, int DCount>
    void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample,
        const int32_t (&coords)[2]);
 
+   template <class DType, int DCount>
    void tex_2dms(DType (&d)[DCount], uint64_t texture, uint32_t sample,
        const int32_t (&coords)[2], const int32_t (&offset)[2]);
 
+   template <class DType, int DCount>
    void tex_2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
        const int32_t (&coords)[2]);
 
+   template <class DType, int DCount>
    void tex_2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t sample,
        const int32_t (&coords)[2], const int32_t (&offset)[2]);
 
@@ -550,15 +686,19 @@ Reads one sample from one layer of a multi-sample texture.
 
 .. code-block:: cpp
 
+   template <class DType, int DCount>
    void tex_a2dms(DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
        const int32_t (&coords)[2]);
 
+   template <class DType, int DCount>
    void tex_a2dms(DType (&d)[DCount], uint64_t texture, uint32_t layer, uint32_t sample,
        const int32_t (&coords)[2], const int32_t (&offset)[2]);
 
+   template <class DType, int DCount>
    void tex_a2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        uint32_t sample, const int32_t (&coords)[2]);
 
+   template <class DType, int DCount>
    void tex_a2dms(DType (&d)[DCount], bool& resident, uint64_t texture, uint32_t layer,
        uint32_t sample, const int32_t (&coords)[2], const int32_t (&offset)[2]);
 

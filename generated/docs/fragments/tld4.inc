@@ -12,23 +12,33 @@
 
 .. code-block:: cpp
 
+   template <dot_texture_component Component, class DType>
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[2]);
 
+   template <dot_texture_component Component, class DType>
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[2], float depth);
 
+   template <dot_texture_component Component, class DType>
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[2], const int32_t (&offset)[2]);
 
+   template <dot_texture_component Component, class DType>
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
+   template <dot_texture_component Component, class DType>
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
        uint64_t texture, const float (&coords)[2]);
 
+   template <dot_texture_component Component, class DType>
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
        uint64_t texture, const float (&coords)[2], float depth);
+
+   template <dot_texture_component Component, class DType>
+   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2]);
 
 .. raw:: html
 
@@ -36,22 +46,24 @@
 
 .. code-block:: text
 
-   void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
-       uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2]);
-
+   template <dot_texture_component Component, class DType>
    void tld4_2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
        uint64_t texture, const float (&coords)[2], const int32_t (&offset)[2],
        float depth);
 
+   template <dot_texture_component Component, class DType>
    void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[4]);
 
+   template <dot_texture_component Component, class DType>
    void tld4_cube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        const float (&coords)[4], float depth);
 
+   template <dot_texture_component Component, class DType>
    void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident,
        uint64_t texture, const float (&coords)[4]);
 
+   template <dot_texture_component Component, class DType>
    void tld4_cube(texture_component_t<Component>, DType (&d)[4], bool& resident,
        uint64_t texture, const float (&coords)[4], float depth);
 
@@ -76,23 +88,34 @@
 
 .. code-block:: cpp
 
+   template <dot_texture_component Component, class DType>
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        uint32_t layer, const float (&coords)[2]);
 
+   template <dot_texture_component Component, class DType>
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        uint32_t layer, const float (&coords)[2], float depth);
 
+   template <dot_texture_component Component, class DType>
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2]);
 
+   template <dot_texture_component Component, class DType>
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        uint32_t layer, const float (&coords)[2], const int32_t (&offset)[2], float depth);
 
+   template <dot_texture_component Component, class DType>
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
        uint64_t texture, uint32_t layer, const float (&coords)[2]);
 
+   template <dot_texture_component Component, class DType>
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
        uint64_t texture, uint32_t layer, const float (&coords)[2], float depth);
+
+   template <dot_texture_component Component, class DType>
+   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
+       uint64_t texture, uint32_t layer, const float (&coords)[2],
+       const int32_t (&offset)[2]);
 
 .. raw:: html
 
@@ -100,23 +123,24 @@
 
 .. code-block:: text
 
-   void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
-       uint64_t texture, uint32_t layer, const float (&coords)[2],
-       const int32_t (&offset)[2]);
-
+   template <dot_texture_component Component, class DType>
    void tld4_a2d(texture_component_t<Component>, DType (&d)[4], bool& resident,
        uint64_t texture, uint32_t layer, const float (&coords)[2],
        const int32_t (&offset)[2], float depth);
 
+   template <dot_texture_component Component, class DType>
    void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        uint32_t layer, const float (&coords)[3]);
 
+   template <dot_texture_component Component, class DType>
    void tld4_acube(texture_component_t<Component>, DType (&d)[4], uint64_t texture,
        uint32_t layer, const float (&coords)[3], float depth);
 
+   template <dot_texture_component Component, class DType>
    void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident,
        uint64_t texture, uint32_t layer, const float (&coords)[3]);
 
+   template <dot_texture_component Component, class DType>
    void tld4_acube(texture_component_t<Component>, DType (&d)[4], bool& resident,
        uint64_t texture, uint32_t layer, const float (&coords)[3], float depth);
 

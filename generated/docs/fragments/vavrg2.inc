@@ -10,17 +10,20 @@
 
 .. code-block:: cpp
 
-   template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2>
+   template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2,
+       dot_video_types Types, class AType, class BType, class CType>
    AType vavrg2(video_types_t<Types>, AType a, BType b, CType c, n32_t<MaskImm> mask = {},
        n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {}, n32_t<B1Imm> b1 = {},
        n32_t<B0Imm> b0 = {});
 
-   template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2>
+   template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2,
+       dot_video_types Types, class AType, class BType, class CType>
    AType vavrg2_add(video_types_t<Types>, AType a, BType b, CType c,
        n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {},
        n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});
 
-   template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2>
+   template <int MaskImm = 10, int A1Imm = 1, int A0Imm = 0, int B1Imm = 3, int B0Imm = 2,
+       dot_video_types Types, class AType, class BType, class CType>
    AType vavrg2_sat(video_types_t<Types>, AType a, BType b, CType c,
        n32_t<MaskImm> mask = {}, n32_t<A1Imm> a1 = {}, n32_t<A0Imm> a0 = {},
        n32_t<B1Imm> b1 = {}, n32_t<B0Imm> b0 = {});

@@ -13,17 +13,21 @@
 
 .. code-block:: cpp
 
+   template <dot_video_types Types, class AType, class... Hints>
    AType vmad(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...);
 
-   template <int BpartImm>
+   template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel,
+       class... Hints>
    AType vmad(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
        n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
-   template <int ApartImm>
+   template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel,
+       class... Hints>
    AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
        uint32_t b, uint32_t c, Hints...);
 
-   template <int ApartImm, int BpartImm>
+   template <int ApartImm, int BpartImm, dot_video_types Types, class AType,
+       dot_video_part Asel, dot_video_part Bsel, class... Hints>
    AType vmad(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
        uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
 

@@ -14,23 +14,33 @@
 
 .. code-block:: cpp
 
+   template <dot_video_types Types, class AType, class... Hints>
    AType vsub(video_types_t<Types>, AType a, uint32_t b, Hints...);
 
-   template <int BpartImm>
+   template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel,
+       class... Hints>
    AType vsub(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
        n32_t<BpartImm> bpart = {}, Hints...);
 
-   template <int ApartImm>
+   template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel,
+       class... Hints>
    AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
        uint32_t b, Hints...);
 
-   template <int ApartImm, int BpartImm>
+   template <int ApartImm, int BpartImm, dot_video_types Types, class AType,
+       dot_video_part Asel, dot_video_part Bsel, class... Hints>
    AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
        uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart = {}, Hints...);
 
-   template <int DpartImm>
+   template <int DpartImm, dot_video_types Types, dot_video_part Dsel, class AType,
+       class... Hints>
    AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
        uint32_t b, uint32_t c, Hints...);
+
+   template <int DpartImm, int BpartImm, dot_video_types Types, dot_video_part Dsel,
+       class AType, dot_video_part Bsel, class... Hints>
+   AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
+       uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
 .. raw:: html
 
@@ -38,30 +48,33 @@
 
 .. code-block:: text
 
-   template <int DpartImm, int BpartImm>
-   AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
-       uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
-
-   template <int DpartImm, int ApartImm>
+   template <int DpartImm, int ApartImm, dot_video_types Types, dot_video_part Dsel,
+       class AType, dot_video_part Asel, class... Hints>
    AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
        video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, uint32_t c, Hints...);
 
-   template <int DpartImm, int ApartImm, int BpartImm>
+   template <int DpartImm, int ApartImm, int BpartImm, dot_video_types Types,
+       dot_video_part Dsel, class AType, dot_video_part Asel, dot_video_part Bsel,
+       class... Hints>
    AType vsub(video_types_t<Types>, video_part_t<Dsel>, n32_t<DpartImm> dpart, AType a,
        video_part_t<Asel>, n32_t<ApartImm> apart, uint32_t b, video_part_t<Bsel>,
        n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
+   template <dot_video_types Types, class AType, class... Hints>
    AType vsub(video_types_t<Types>, AType a, uint32_t b, uint32_t c, Hints...);
 
-   template <int BpartImm>
+   template <int BpartImm, dot_video_types Types, class AType, dot_video_part Bsel,
+       class... Hints>
    AType vsub(video_types_t<Types>, AType a, uint32_t b, video_part_t<Bsel>,
        n32_t<BpartImm> bpart, uint32_t c, Hints...);
 
-   template <int ApartImm>
+   template <int ApartImm, dot_video_types Types, class AType, dot_video_part Asel,
+       class... Hints>
    AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
        uint32_t b, uint32_t c, Hints...);
 
-   template <int ApartImm, int BpartImm>
+   template <int ApartImm, int BpartImm, dot_video_types Types, class AType,
+       dot_video_part Asel, dot_video_part Bsel, class... Hints>
    AType vsub(video_types_t<Types>, AType a, video_part_t<Asel>, n32_t<ApartImm> apart,
        uint32_t b, video_part_t<Bsel>, n32_t<BpartImm> bpart, uint32_t c, Hints...);
 

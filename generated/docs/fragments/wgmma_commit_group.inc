@@ -6,6 +6,7 @@
 
 .. code-block:: cpp
 
+   template <class... Tied>
    void wgmma_commit_group(Tied&... registers);
 
 **Needs** sm_90a with PTX 8.0.

@@ -11,9 +11,11 @@ Starts a warpgroup's count of the bits that each row of A shares with each colum
 
 .. code-block:: cpp
 
+   template <int DCount>
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate);
 
+   template <int DCount, class AType>
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4],
        uint64_t b, bool accumulate);
 

@@ -12,19 +12,19 @@
 
 .. code-block:: cpp
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount>
    void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType>
    void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
    void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
    void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 

@@ -15,27 +15,41 @@
 
 .. code-block:: cpp
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0,
+       class DType, int DCount>
    void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, class DType,
+       int DCount, class AType>
    void wgmma_mma_async_f16_f16_f16(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransBImm> trans_b = {});
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0,
+       int DCount>
    void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount,
+       class AType>
    void wgmma_mma_async_f32_f16_f16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransBImm> trans_b = {});
 
-   // Like wgmma_mma_async_f32_f16_f16: wgmma_mma_async_f32_bf16_bf16
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0, int TransBImm = 0,
+       int DCount>
+   void wgmma_mma_async_f32_bf16_bf16(float (&d)[DCount], uint64_t a, uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
+       n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
+
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0, int DCount,
+       class AType>
+   void wgmma_mma_async_f32_bf16_bf16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
+       bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
+       n32_t<TransBImm> trans_b = {});
 
 **Needs** sm_90a with PTX 8.0.
 
@@ -50,11 +64,11 @@
 
 .. code-block:: cpp
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
    void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
    void wgmma_mma_async_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
@@ -74,19 +88,19 @@
 
 .. code-block:: cpp
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount>
    void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, class DType, int DCount, class AType>
    void wgmma_mma_async_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount>
    void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
-   template <int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int ScaleAImm = 1, int ScaleBImm = 1, int DCount, class AType>
    void wgmma_mma_async_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate, n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
@@ -112,9 +126,11 @@
 
 .. code-block:: cpp
 
+   template <int DCount>
    void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate);
 
+   template <int DCount, class AType>
    void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate);
 
@@ -140,9 +156,11 @@ Starts a warpgroup's count of the bits that each row of A shares with each colum
 
 .. code-block:: cpp
 
+   template <int DCount>
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate);
 
+   template <int DCount, class AType>
    void wgmma_mma_async_s32_b1_b1_and_popc(int32_t (&d)[DCount], const AType (&a)[4],
        uint64_t b, bool accumulate);
 

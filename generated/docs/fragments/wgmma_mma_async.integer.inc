@@ -12,9 +12,11 @@
 
 .. code-block:: cpp
 
+   template <int DCount>
    void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b,
        bool accumulate);
 
+   template <int DCount, class AType>
    void wgmma_mma_async_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        bool accumulate);
 

@@ -12,29 +12,27 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType,
+       int DCount, class MetadataType>
    void wgmma_mma_async_sp_f16_e4m3_e4m3(DType (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, class DType,
+       int DCount, class AType, class MetadataType>
    void wgmma_mma_async_sp_f16_e4m3_e4m3(DType (&d)[DCount], const AType (&a)[4],
        uint64_t b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
        n32_t<ScaleBImm> scale_b = {});
 
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount,
+       class MetadataType>
    void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
-.. raw:: html
-
-   <details><summary>More signatures and names (8 functions in all)</summary>
-
-.. code-block:: text
-
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount,
+       class AType, class MetadataType>
    void wgmma_mma_async_sp_f32_e4m3_e4m3(float (&d)[DCount], const AType (&a)[4],
        uint64_t b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},
@@ -45,10 +43,6 @@
 
    // Like wgmma_mma_async_sp_f32_e4m3_e4m3: wgmma_mma_async_sp_f32_e4m3_e5m2
    //   wgmma_mma_async_sp_f32_e5m2_e4m3 wgmma_mma_async_sp_f32_e5m2_e5m2
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_90a with PTX 8.2.
 

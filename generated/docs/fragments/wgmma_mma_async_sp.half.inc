@@ -14,42 +14,34 @@
 .. code-block:: cpp
 
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
-       int TransBImm = 0>
+       int TransBImm = 0, class DType, int DCount, class MetadataType>
    void wgmma_mma_async_sp_f16_f16_f16(DType (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
 
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0,
+       class DType, int DCount, class AType, class MetadataType>
    void wgmma_mma_async_sp_f16_f16_f16(DType (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransBImm> trans_b = {});
 
-.. raw:: html
-
-   <details><summary>More signatures and names (3 functions in all)</summary>
-
-.. code-block:: text
-
    template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransAImm = 0,
-       int TransBImm = 0>
+       int TransBImm = 0, int DCount, class MetadataType>
    void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransAImm> trans_a = {}, n32_t<TransBImm> trans_b = {});
 
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0>
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int TransBImm = 0,
+       int DCount, class AType, class MetadataType>
    void wgmma_mma_async_sp_f32_f16_f16(float (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {},
        n32_t<TransBImm> trans_b = {});
 
    // Like wgmma_mma_async_sp_f32_f16_f16: wgmma_mma_async_sp_f32_bf16_bf16
-
-.. raw:: html
-
-   </details>
 
 **Needs** sm_90a with PTX 8.2.
 

@@ -12,11 +12,11 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, int DCount, class MetadataType>
    void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {});
 
-   template <int SelectorImm = 0>
+   template <int SelectorImm = 0, int DCount, class AType, class MetadataType>
    void wgmma_mma_async_sp_s32_s8_s8(int32_t (&d)[DCount], const AType (&a)[4], uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {});
 

@@ -9,12 +9,14 @@
 
 .. code-block:: cpp
 
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount,
+       class MetadataType>
    void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], uint64_t a, uint64_t b,
        MetadataType metadata, bool accumulate, n32_t<SelectorImm> selector = {},
        n32_t<ScaleAImm> scale_a = {}, n32_t<ScaleBImm> scale_b = {});
 
-   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1>
+   template <int SelectorImm = 0, int ScaleAImm = 1, int ScaleBImm = 1, int DCount,
+       class AType, class MetadataType>
    void wgmma_mma_async_sp_f32_tf32_tf32(float (&d)[DCount], const AType (&a)[4],
        uint64_t b, MetadataType metadata, bool accumulate,
        n32_t<SelectorImm> selector = {}, n32_t<ScaleAImm> scale_a = {},

@@ -6,7 +6,7 @@
 
 .. code-block:: cpp
 
-   template <int PendingImm>
+   template <int PendingImm, class... Tied>
    void wgmma_wait_group(Tied&... registers);
 
 **Needs** sm_90a with PTX 8.0.

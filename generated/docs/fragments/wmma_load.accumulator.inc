@@ -10,10 +10,17 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_c_row_m16n16k16_f16(space_t<Space>, DType (&d)[4], AddrPtr addr,
        uint32_t stride);
+
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_c_row_m16n16k16(space_t<Space>, DType (&d)[8], AddrPtr addr,
        uint32_t stride);
 
@@ -48,13 +55,22 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space>
    void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    void wmma_load_c_row_m16n16k8(space_t<Space>, float (&d)[8], AddrPtr addr,
        uint32_t stride);
+
+   template <class AddrPtr, dot_space Space>
    void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space>
    void wmma_load_c_row_m8n8k4(space_t<Space>, double (&d)[2], AddrPtr addr,
        uint32_t stride);
+
    // Like wmma_load_c_row_m16n16k8: wmma_load_c_col_m16n16k8
+
    // Like wmma_load_c_row_m8n8k4: wmma_load_c_row_m8n8k32 wmma_load_c_row_m8n8k128
    //   wmma_load_c_col_m8n8k4 wmma_load_c_col_m8n8k32 wmma_load_c_col_m8n8k128
 

@@ -18,18 +18,35 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_a_row_m16n16k16_f16(space_t<Space>, DType (&d)[8], AddrPtr addr,
        uint32_t stride);
+
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_a_row_m16n16k16_bf16(space_t<Space>, DType (&d)[4], AddrPtr addr,
        uint32_t stride);
+
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_a_row_m16n16k16(space_t<Space>, DType (&d)[2], AddrPtr addr,
        uint32_t stride);
+
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr);
+
+   template <class AddrPtr, dot_space Space, class DType>
    void wmma_load_a_row_m8n32k16(space_t<Space>, DType (&d)[1], AddrPtr addr,
        uint32_t stride);
+
+   template <class AddrPtr, dot_space Space>
    void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr);
 
 .. raw:: html
@@ -38,6 +55,7 @@
 
 .. code-block:: text
 
+   template <class AddrPtr, dot_space Space>
    void wmma_load_a_row_m8n8k4(space_t<Space>, double (&d)[1], AddrPtr addr,
        uint32_t stride);
 

@@ -9,12 +9,15 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[2],
        const BType (&b)[8], const float (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[8],
        const BType (&b)[2], const float (&c)[8]);
 

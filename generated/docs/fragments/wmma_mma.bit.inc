@@ -9,9 +9,11 @@ Combines each row of A with each column of B bit by bit, counts the ones, and ad
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2],
        const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2],
        const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 

@@ -11,15 +11,19 @@
 
 .. code-block:: cpp
 
+   template <class DType, class AType, class BType, class CType>
    void wmma_mma_row_row_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8],
        const BType (&b)[8], const CType (&c)[4]);
 
+   template <class DType, class AType, class BType>
    void wmma_mma_row_row_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8],
        const BType (&b)[8], const float (&c)[8]);
 
+   template <class AType, class BType, class CType>
    void wmma_mma_row_row_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8],
        const BType (&b)[8], const CType (&c)[4]);
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8],
        const BType (&b)[8], const float (&c)[8]);
 

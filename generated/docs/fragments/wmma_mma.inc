@@ -13,15 +13,19 @@
 
 .. code-block:: cpp
 
+   template <class DType, class AType, class BType, class CType>
    void wmma_mma_row_row_m16n16k16_f16_f16(DType (&d)[4], const AType (&a)[8],
        const BType (&b)[8], const CType (&c)[4]);
 
+   template <class DType, class AType, class BType>
    void wmma_mma_row_row_m16n16k16_f16_f32(DType (&d)[4], const AType (&a)[8],
        const BType (&b)[8], const float (&c)[8]);
 
+   template <class AType, class BType, class CType>
    void wmma_mma_row_row_m16n16k16_f32_f16(float (&d)[8], const AType (&a)[8],
        const BType (&b)[8], const CType (&c)[4]);
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m16n16k16_f32_f32(float (&d)[8], const AType (&a)[8],
        const BType (&b)[8], const float (&c)[8]);
 
@@ -76,12 +80,15 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m16n16k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m8n32k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[2],
        const BType (&b)[8], const float (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m32n8k16_f32_bf16_bf16_f32(float (&d)[8], const AType (&a)[8],
        const BType (&b)[2], const float (&c)[8]);
 
@@ -122,15 +129,19 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[8]);
 
@@ -193,12 +204,15 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[2],
        const BType (&b)[2], const int32_t (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[1],
        const BType (&b)[4], const int32_t (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[4],
        const BType (&b)[1], const int32_t (&c)[8]);
 
@@ -272,15 +286,19 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(int32_t (&d)[2],
        const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(int32_t (&d)[2],
        const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 
@@ -297,9 +315,11 @@ Combines each row of A with each column of B bit by bit, counts the ones, and ad
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void wmma_mma_xor_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2],
        const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void wmma_mma_and_popc_row_col_m8n8k128_s32_b1_b1_s32(int32_t (&d)[2],
        const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 

@@ -11,12 +11,15 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m16n16k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[2],
        const BType (&b)[2], const int32_t (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m8n32k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[1],
        const BType (&b)[4], const int32_t (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m32n8k16_s32_s8_s8_s32(int32_t (&d)[8], const AType (&a)[4],
        const BType (&b)[1], const int32_t (&c)[8]);
 
@@ -90,15 +93,19 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void wmma_mma_row_col_m8n8k32_s32_s4_s4_s32_satfinite(int32_t (&d)[2],
        const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32(int32_t (&d)[2], const AType (&a)[1],
        const BType (&b)[1], const int32_t (&c)[2]);
 
+   template <class AType, class BType>
    void wmma_mma_row_col_m8n8k32_s32_u4_u4_s32_satfinite(int32_t (&d)[2],
        const AType (&a)[1], const BType (&b)[1], const int32_t (&c)[2]);
 

@@ -8,15 +8,19 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    void wmma_mma_row_row_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_row_col_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_col_row_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[8]);
 
+   template <class AType, class BType>
    void wmma_mma_col_col_m16n16k8_f32_tf32_tf32_f32(float (&d)[8], const AType (&a)[4],
        const BType (&b)[4], const float (&c)[8]);
 

@@ -10,15 +10,19 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space, class ValuesType>
    void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr,
        const ValuesType (&values)[4]);
 
+   template <class AddrPtr, dot_space Space, class ValuesType>
    void wmma_store_d_row_m16n16k16_f16(space_t<Space>, AddrPtr addr,
        const ValuesType (&values)[4], uint32_t stride);
 
+   template <class AddrPtr, dot_space Space, class ValuesType>
    void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr,
        const ValuesType (&values)[8]);
 
+   template <class AddrPtr, dot_space Space, class ValuesType>
    void wmma_store_d_row_m16n16k16(space_t<Space>, AddrPtr addr,
        const ValuesType (&values)[8], uint32_t stride);
 
@@ -53,13 +57,22 @@
 
 .. code-block:: cpp
 
+   template <class AddrPtr, dot_space Space>
    void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8]);
+
+   template <class AddrPtr, dot_space Space>
    void wmma_store_d_row_m16n16k8(space_t<Space>, AddrPtr addr, const float (&values)[8],
        uint32_t stride);
+
+   template <class AddrPtr, dot_space Space>
    void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2]);
+
+   template <class AddrPtr, dot_space Space>
    void wmma_store_d_row_m8n8k4(space_t<Space>, AddrPtr addr, const double (&values)[2],
        uint32_t stride);
+
    // Like wmma_store_d_row_m16n16k8: wmma_store_d_col_m16n16k8
+
    // Like wmma_store_d_row_m8n8k4: wmma_store_d_row_m8n8k32 wmma_store_d_row_m8n8k128
    //   wmma_store_d_col_m8n8k4 wmma_store_d_col_m8n8k32 wmma_store_d_col_m8n8k128
 

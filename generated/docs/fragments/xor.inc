@@ -7,6 +7,7 @@
 
 .. code-block:: cpp
 
+   template <class AType, class BType>
    AType xor_(AType a, BType b);
 
 **Needs** any target.
