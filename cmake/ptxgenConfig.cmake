@@ -42,12 +42,42 @@ function(_ptxgen_run result)
     # A plain message keeps `file:line:column: error:` on one line, where editors can follow it.
     message("${errors}")
     message(FATAL_ERROR "ptxgen render failed (${status})")
+  elseif(errors)
+    message("${errors}")
   endif()
   set(${result} "${output}" PARENT_SCOPE)
 endfunction()
 
-# Rendering is part of configuring. The headers then exist for editors before the first build, and every generator
-# recompiles exactly the sources whose headers changed, in the same run that notices the changed spec.
+# A build step that renders when something in its depfile has changed.
+function(_ptxgen_render_on_change name out)
+  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.ptxgen")
+  # Ninja must know which headers the step may rewrite, to recompile their users in the same run.
+  set(headers "")
+  if(CMAKE_GENERATOR MATCHES "Ninja")
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${out}/include/*.cuh")
+  endif()
+  # Ninja would run a step that has no plain input a second time, so this file is one.
+  add_custom_command(OUTPUT "${stamp}" BYPRODUCTS ${headers}
+    DEPENDS "${CMAKE_CURRENT_FUNCTION_LIST_FILE}" DEPFILE "${stamp}.d"
+    COMMAND ${PTXGEN_EXECUTABLE} render ${ARGN} --depfile "${stamp}.d" --stamp "${stamp}"
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMENT "Rendering ${name} with ptxgen" VERBATIM)
+  add_custom_target(${name}_ptxgen_render ALL DEPENDS "${stamp}")
+  add_dependencies(${name} ${name}_ptxgen_render)
+endfunction()
+
+# Makes the build configure again, and so render, when an input has changed.
+function(_ptxgen_configure_on_change)
+  _ptxgen_run(inputs ${ARGN} --list-inputs)
+  string(REPLACE "\n" ";" inputs "${inputs}")
+  foreach(input IN LISTS inputs)
+    if(IS_DIRECTORY "${input}")
+      file(GLOB_RECURSE input FOLLOW_SYMLINKS CONFIGURE_DEPENDS "${input}/*.yaml" "${input}/*.yml" "${input}/*.j2")
+    endif()
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${input})
+  endforeach()
+endfunction()
+
+# The first render is part of configuring, so the headers exist for editors before the first build.
 function(ptxgen_render name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "BUNDLED" "NAMESPACE;INCLUDE_PREFIX;OUT" "SPECS;INSTRUCTIONS;TARGETS;TEMPLATES")
   if(arg_UNPARSED_ARGUMENTS)
@@ -73,17 +103,17 @@ function(ptxgen_render name)
     endforeach()
   endforeach()
 
-  _ptxgen_run(inputs ${options} --list-inputs)
-  string(REPLACE "\n" ";" inputs "${inputs}")
-  foreach(input IN LISTS inputs)
-    if(IS_DIRECTORY "${input}")
-      file(GLOB_RECURSE input CONFIGURE_DEPENDS "${input}/*.yaml" "${input}/*.yml" "${input}/*.j2")
-    endif()
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${input})
-  endforeach()
-
   _ptxgen_run(summary ${options})
   message(STATUS "ptxgen: ${summary}")
   add_library(${name} INTERFACE)
   _ptxgen_headers(${name} "$<BUILD_INTERFACE:${out}/include>")
+
+  # Not every generator reads a depfile before CMake 3.21, and only one rule may claim the headers of a folder.
+  get_property(claimed GLOBAL PROPERTY _PTXGEN_OUTPUT_FOLDERS)
+  if(CMAKE_VERSION VERSION_LESS 3.21 OR out IN_LIST claimed)
+    _ptxgen_configure_on_change(${options})
+  else()
+    set_property(GLOBAL APPEND PROPERTY _PTXGEN_OUTPUT_FOLDERS "${out}")
+    _ptxgen_render_on_change(${name} "${out}" ${options})
+  endif()
 endfunction()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import fnmatch
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -27,6 +28,12 @@ if TYPE_CHECKING:
     from ptxgen.emit.files import Renderer
     from ptxgen.find import Answer, Finder
     from ptxgen.verify.report import Report
+
+Progress = Callable[[str], None]
+
+
+def _silent(step: str) -> None:
+    """Progress that nobody watches."""
 
 
 @dataclass(frozen=True)
@@ -97,34 +104,53 @@ class Project:
             raise InputError.of(f"none of the instructions has a form on {' or '.join(targets)}")
         return lower_all(kept, self.style)
 
-    def files(self) -> list[tree.File]:
+    def _announced(self, progress: Progress) -> Iterator[Lowered]:
+        progress("reading the specs")
+        for number, lowered in enumerate(self._rendered, 1):
+            progress(f"rendering {number}/{len(self._rendered)}: {lowered.instruction.name}")
+            yield lowered
+
+    def files(self, progress: Progress = _silent) -> list[tree.File]:
         """The headers, docs and schemas, without those that list all instructions."""
         from ptxgen.emit import portable
 
         renderer = self.renderer
-        own = (file for each in self._rendered for file in (*renderer.headers(each), *renderer.docs(each)))
+        own = (
+            file
+            for lowered in self._announced(progress)
+            for file in (*renderer.headers(lowered), *renderer.docs(lowered))
+        )
         stems = [each.instruction.stem for each in self._rendered]
         return [*renderer.support(), *own, *portable.files(self.catalog, stems, renderer)]
 
-    def single_header(self) -> str:
+    def single_header(self, progress: Progress = _silent) -> str:
         """The wrappers as one header that includes nothing."""
-        renderer, rendered = self.renderer, self._rendered
+        renderer = self.renderer
         support = [file for file in renderer.support() if file.path.endswith(".cuh")]
-        files = [*support, *(file for each in rendered for file in renderer.headers(each))]
+        files = [*support, *(file for lowered in self._announced(progress) for file in renderer.headers(lowered))]
         return single.joined(
-            files, [*(file.path for file in support), *(f"include/{each.header}" for each in rendered)]
+            files, [*(file.path for file in support), *(f"include/{lowered.header}" for lowered in self._rendered)]
         )
 
-    def render(self, check: bool = False) -> tree.Changes:
+    def render(self, check: bool = False, progress: Progress = _silent) -> tree.Changes:
         """Brings the output folder, or the single header, up to date. With `check`, only reports what is stale.
 
         With the `only` setting, the files of other instructions that are already there stay as they are.
+        Renders into one folder take turns. `progress` is called with a few words whenever a step starts.
         """
         if path := self.settings.single_header:
             if path.name.split() != [path.name] or path.suffix in (".json", ".rst", ".inc"):
                 raise InputError.of(f"give the single header a name such as ptx.cuh, without spaces, not {path.name!r}")
-            return tree.synchronise(path.parent, [tree.File.marked(path.name, self.single_header())], (), check)
-        out, files = self.settings.out, self.files()
+            out, files = path.parent, [tree.File.marked(path.name, self.single_header(progress))]
+        else:
+            out, files = self.settings.out, self.files(progress)
+        progress(f"waiting for {out}")
+        with nullcontext() if check else tree.locked(out):
+            progress(f"{'checking' if check else 'writing'} {out}")
+            return tree.synchronise(out, files, (), check) if path else self._update_tree(out, files, check)
+
+    def _update_tree(self, out: Path, files: list[tree.File], check: bool) -> tree.Changes:
+        """Adds the listings, which with the `only` setting depend on what the folder holds, and prunes."""
         listed = [each.instruction for each in self._rendered]
         present = tree.owned(out, [f"include/{self.style.prefix}", "docs", "schema"])
         stems = {path: PurePosixPath(source).stem.replace(".", "_") for path, source in present.items()}

@@ -113,7 +113,7 @@ def test_diff_in_a_clone_compares_its_specs_not_the_installed_ones(from_wheel, c
 CMAKE_LISTS = """\
 cmake_minimum_required(VERSION 3.18)
 project(kernels CUDA)
-find_package(ptxgen CONFIG REQUIRED)
+find_package(ptxgen 0.1 CONFIG REQUIRED)
 ptxgen_render(own_ptx)
 ptxgen_render(few_ptx BUNDLED INSTRUCTIONS bfi NAMESPACE few INCLUDE_PREFIX few)
 add_library(kernels OBJECT kernel.cu)
@@ -160,7 +160,7 @@ def test_cmake_renders_again_when_a_spec_changes(from_wheel, generator, program,
         return log + next(build.rglob("kernel.ptx")).read_text()
 
     assert "%lanemask_lt" in built()
-    assert "Building" not in built()
+    assert "Building" not in (log := built()) and "Rendering" not in log
     edit(source / "specs" / "lane_rank.yaml", "%lanemask_lt", "%lanemask_gt")
     assert "%lanemask_gt" in built()
     (source / "specs" / "broken.yaml").write_text("format: 1\nefect: pure\n")

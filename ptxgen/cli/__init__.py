@@ -50,6 +50,11 @@ class _Commands(click.Group):
         except ptxgen.InputError as error:
             click.echo(error, err=True)
             ctx.exit(BAD_INPUT)
+        except MemoryError as error:
+            error.with_traceback(None)  # lets go of what the command built, to have room for the message
+            gc.collect()
+            click.echo("ptxgen: error: out of memory; work on fewer instructions at a time", err=True)
+            ctx.exit(BAD_INPUT)
         finally:
             gc.enable()
 

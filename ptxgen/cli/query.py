@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from ptxgen.cli.common import FINDING, project, specs_option
+from ptxgen.cli.progress import status_line
 
 
 @click.command("list")
@@ -22,14 +23,17 @@ def list_command(
     """List instructions, or with --json their forms."""
     current = project(specs=specs)
     if as_json:
-        rows = [json.dumps(vars(form)) for form in current.forms(names, target)]
+        with status_line("listing the forms"):
+            rows = [json.dumps(vars(form)) for form in current.forms(names, target)]
         click.echo("[\n" + ",\n".join(rows) + "\n]")
         context.exit(0 if rows else FINDING)
     wanted, targets = current.target(target) if target else None, current.catalog.tables.targets
     table = [("INSTRUCTION", "FORMS", "FROM", "SUMMARY")]
-    for each in current.instructions(names):
-        if count := sum(not wanted or wanted in form.gate.versions for form in each.forms):
-            table.append((each.name, str(count), targets.spans(each.gate)[0].target.name, each.summary))
+    with status_line("reading the specs"):
+        for instruction in current.instructions(names):
+            if count := sum(not wanted or wanted in form.gate.versions for form in instruction.forms):
+                first = targets.spans(instruction.gate)[0].target.name
+                table.append((instruction.name, str(count), first, instruction.summary))
     width = max(len(row[0]) for row in table)
     for name, forms, first, summary in table:
         click.echo(f"{name:{width}}  {forms:>6}  {first:7}  {summary}")

@@ -8,10 +8,13 @@ from typing import Any
 
 import click
 
+from ptxgen import depfile
 from ptxgen.cli.common import FINDING, counted, project, specs_option
+from ptxgen.cli.progress import status_line
 from ptxgen.settings import Settings, settings_file
 
 _PATH = click.Path(path_type=Path)
+_FILE = click.Path(path_type=Path, dir_okay=False)
 
 
 @click.command("render")
@@ -43,16 +46,37 @@ _PATH = click.Path(path_type=Path)
 @click.option(
     "--list-inputs", is_flag=True, help="Write nothing; print the folders and files that the output depends on."
 )
+@click.option(
+    "--depfile", "depfile_path", metavar="FILE", type=_FILE, help="Write a rule for Make or Ninja with what was read."
+)
+@click.option(
+    "--stamp", metavar="FILE", type=_FILE, help="The target of that rule, which is touched.  [default: the depfile]"
+)
 @click.pass_context
-def render_command(context: click.Context, /, check: bool, list_inputs: bool, **flags: Any) -> None:
+def render_command(
+    context: click.Context,
+    /,
+    check: bool,
+    list_inputs: bool,
+    depfile_path: Path | None,
+    stamp: Path | None,
+    **flags: Any,
+) -> None:
     """Write the headers, docs and schemas."""
+    if stamp and not depfile_path:
+        raise click.UsageError("--stamp needs --depfile")
+    if depfile_path and (check or list_inputs):
+        raise click.UsageError("--check and --list-inputs write nothing, so they cannot take --depfile")
     if list_inputs:
         settings = Settings.find().override(**flags)
-        for each in filter(None, (settings_file(), *settings.folders, *settings.templates)):
-            click.echo(each.resolve().as_posix())
+        for source in filter(None, (settings_file(), *settings.folders, *settings.templates)):
+            click.echo(source.resolve().as_posix())
         return
-    current = project(**flags)
-    changes, single = current.render(check), current.settings.single_header
+    with status_line("starting") as progress:
+        current = project(**flags)
+        changes, single = current.render(check, progress), current.settings.single_header
+    if depfile_path:
+        depfile.write(depfile_path, stamp, depfile.inputs(current.settings))
     out, name = single.parent if single else current.settings.out, single or current.settings.out
     if not check:
         written = counted(len(changes.written), "file")

@@ -11,6 +11,7 @@ import jinja2
 from ptxgen import bundled
 from ptxgen.cxx import asm, availability
 from ptxgen.emit import text
+from ptxgen.emit.overrides import check as check_overrides
 from ptxgen.errors import InputError, Location
 
 
@@ -34,7 +35,6 @@ class Templates:
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
-            bytecode_cache=jinja2.FileSystemBytecodeCache(),
         )
         self._environment.globals["list_lengths"] = asm.LIST_LENGTHS
         self._environment.filters.update(
@@ -45,6 +45,8 @@ class Templates:
             rst_paragraphs=text.rst_paragraphs,
             ptx_number=availability.number,
         )
+        if overrides:
+            check_overrides(overrides, self._environment)
 
     def render(self, name: str, **context: object) -> str:
         try:
@@ -54,9 +56,13 @@ class Templates:
         except Exception as error:
             # Whatever a user's template raises is bad input, and Jinja puts its line into the traceback.
             frames = traceback.extract_tb(error.__traceback__)
-            own = [
-                frame for frame in frames if any(Path(frame.filename).is_relative_to(each) for each in self._overrides)
-            ]
+            own = [frame for frame in frames if self._is_override(frame.filename)]
             if not own:
                 raise
             raise InputError.of(str(error), Location(own[-1].filename, own[-1].lineno or 1)) from None
+
+    def _is_override(self, filename: str) -> bool:
+        # Jinja drops the `..` inside a path, so both sides are resolved.
+        path = Path(filename)
+        folders = [parent.resolve() for parent in path.parents]
+        return path.suffix != ".py" and any(folder.resolve() in folders for folder in self._overrides)

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from ptxgen import bundled
 from ptxgen.errors import InputError, Location, Problems, unknown
+from ptxgen.folders import contents
 from ptxgen.spec import build, document, tables
 from ptxgen.spec.model import Form, Instruction
 
 
+def is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
 def _yaml_files(folder: Path) -> list[Path]:
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml"))
-    return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    return [path for path in contents(folder).files if is_yaml(path)]
 
 
 def _key(name: str) -> str:
@@ -47,6 +52,8 @@ class Catalog:
                 elif path.relative_to(folder).parts[0] == "find":
                     continue
                 elif (other := self._files.setdefault(_key(path.stem), (folder, path))[1]) != path:
+                    if os.path.realpath(other) == os.path.realpath(path):
+                        continue  # one file, reached through a link too
                     problems.add(Location(str(path)), f"{other} specifies the same instruction")
         problems.raise_any()
 

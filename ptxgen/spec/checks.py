@@ -11,7 +11,8 @@ from ptxgen.spec.model import EFFECTS, Form, Instruction, Ref, Variant
 from ptxgen.spec.operands import Declaration
 from ptxgen.spec.product import FAILED, Slot
 
-MAX_COMBINATIONS = 1_000_000
+MAX_COMBINATIONS = 1_000_000  # of one spec, before its rules
+MAX_FORMS = 50_000  # of one spec, after its rules; that many render in 2 GB
 
 
 def instruction(
@@ -33,10 +34,21 @@ def instruction(
             kind = "modifier" if isinstance(entry, Slot) else "operand"
             problems.add(entry.where, f"the {kind} {entry.name!r} is declared and never used")
     problems.raise_any()
+    _count_forms(built)
     for variant in built.variants:
         with problems.at(variant.where):
             _rows(variant, problems)
     problems.raise_any()
+
+
+def _count_forms(built: Instruction) -> None:
+    if (total := sum(len(variant.rows) for variant in built.variants)) > MAX_FORMS:
+        largest = max(built.variants, key=lambda variant: len(variant.rows))
+        raise InputError.of(
+            f"the rules leave {total:,} forms, past the limit of {MAX_FORMS:,} for a spec; "
+            "add rules that exclude illegal forms, or part the spec into several instructions",
+            largest.where,
+        )
 
 
 def _names(built: Instruction, conditions: Sequence[tuple[Condition, Location]], problems: Problems) -> None:

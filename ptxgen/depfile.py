@@ -1,0 +1,54 @@
+"""Tells Make and Ninja what a render read, in the format of a compiler's `-MD -MP`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ptxgen import bundled
+from ptxgen.errors import InputError
+from ptxgen.folders import contents
+from ptxgen.settings import Settings, settings_file
+from ptxgen.spec.catalog import is_yaml
+
+
+def inputs(settings: Settings) -> list[Path]:
+    """The files that a render reads, and their folders, whose times change when a file is added or removed."""
+    found = [Path(__file__).with_name("__init__.py")]  # holds the version, so an upgrade renders again
+    if path := settings_file():
+        found.append(path)
+    for folder in (bundled.SPECS / "tables", *settings.folders):
+        specs = contents(folder)
+        found += [*specs.folders, *filter(is_yaml, specs.files)]
+    for folder in (*settings.templates, bundled.TEMPLATES):
+        templates = contents(folder)
+        found += [*templates.folders, *templates.files]
+    return list(dict.fromkeys(map(_absolute, found)))
+
+
+def _absolute(path: Path) -> Path:
+    """A link keeps its own name, so that the build follows it when it is pointed elsewhere."""
+    return path.resolve() if path.name == ".." else path.parent.resolve() / path.name
+
+
+def _escaped(path: Path) -> str:
+    return re.sub(r"([ #]|(?<=..):)", r"\\\1", path.as_posix()).replace("$", "$$")
+
+
+def write(depfile: Path, stamp: Path | None, sources: Sequence[Path]) -> None:
+    """Writes a rule that makes the stamp, or else the depfile itself, depend on the sources, and touches it."""
+    target, names = stamp or depfile, [_escaped(source) for source in sources]
+    rule = " \\\n  ".join([f"{_escaped(target)}:", *names])
+    # An empty rule for each source lets Make go on when that source has been deleted.
+    text = "\n".join([rule, "", *(f"{name}:" for name in names), ""])
+    unfinished = depfile.parent / f".{depfile.name}.{os.getpid()}"
+    try:
+        for path in (depfile, target):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        unfinished.write_bytes(os.fsencode(text))
+        unfinished.replace(depfile)
+        target.touch()
+    except OSError as error:
+        raise InputError.of(f"cannot write {error.filename or depfile}: {error.strerror}") from None

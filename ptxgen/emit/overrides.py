@@ -1,0 +1,57 @@
+"""Finds the files in a user's templates folders that would have no effect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+import jinja2
+import jinja2.meta
+
+from ptxgen import bundled
+from ptxgen.errors import InputError, Location, Problems, unknown
+from ptxgen.folders import contents
+
+
+def _by_name(folder: Path) -> dict[str, Path]:
+    return {path.relative_to(folder).as_posix(): path for path in contents(folder).files}
+
+
+def check(folders: Sequence[Path], environment: jinja2.Environment) -> None:
+    """Refuses a template that replaces no bundled one, unless one that does includes, imports or extends it."""
+    known = _by_name(bundled.TEMPLATES)
+    given = [(name, path) for folder in folders for name, path in _by_name(folder).items()]
+    used = set(known)
+    has_computed_include = False
+    unread = list(given)
+    while reached := [(name, path) for name, path in unread if name in used]:
+        unread = [entry for entry in unread if entry not in reached]
+        for _, path in reached:
+            for reference in _references(path, environment):
+                if reference is None:
+                    has_computed_include = True
+                else:
+                    used.add(PurePosixPath(reference.lstrip("/")).as_posix())
+
+    base_names = {path.name for path in known.values()}
+    problems = Problems()
+    for name, path in unread:
+        misplaced = path.name in base_names or f"{name}.j2" in known or f"{name.rpartition('.')[0]}.j2" in known
+        if misplaced or (path.suffix.lower() == ".j2" and not has_computed_include):
+            namesakes = [other for other in known if known[other].name == path.name]
+            hint = unknown("template", name, namesakes or known)
+            problems.add(Location(str(path)), f"this file replaces nothing and no template includes it: {hint}")
+    problems.raise_any()
+
+
+def _references(path: Path, environment: jinja2.Environment) -> list[str | None]:
+    """The templates that this one names. `None` stands for a name that is computed while it renders."""
+    try:
+        return list(jinja2.meta.find_referenced_templates(environment.parse(path.read_text("utf-8-sig"))))
+    except jinja2.TemplateSyntaxError as error:
+        raise InputError.of(str(error.message), Location(str(path), error.lineno)) from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError.of("a template must be saved as UTF-8", Location(str(path), line)) from None
+    except OSError as error:
+        raise InputError.of(f"cannot read the file: {error.strerror}", Location(str(path))) from None

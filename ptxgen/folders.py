@@ -1,0 +1,49 @@
+"""Lists what is in a folder of specs or templates."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+
+from ptxgen.errors import InputError
+
+
+@dataclass(frozen=True)
+class Contents:
+    folders: list[Path]  # the root too
+    files: list[Path]
+
+
+def contents(root: Path) -> Contents:
+    """Everything below `root` that is not hidden, through symbolic links too. Nothing if `root` is no folder.
+
+    A folder that can be reached in several ways is listed once, under the path with the fewest links. A link to a
+    folder that holds `root` is passed over.
+    """
+    folders: list[Path] = []
+    files: list[Path] = []
+    try:
+        pending = deque([root] if root.is_dir() else [])
+        seen = set(root.resolve().parents) if pending else set()
+        while pending:
+            folder = pending.popleft()
+            if folder.resolve() in seen:
+                continue
+            seen.add(folder.resolve())
+            folders.append(folder)
+            for path in sorted(folder.iterdir()):
+                if path.name.startswith("."):
+                    continue
+                if path.is_dir() and path.is_symlink():
+                    pending.append(path)
+                elif path.is_dir():
+                    pending.appendleft(path)
+                elif path.is_symlink() and not path.suffix and not path.exists():
+                    # Most likely a folder, and to go on without it would remove the headers of its specs.
+                    raise InputError.of(f"{path} is a link to {path.readlink()}, which does not exist")
+                else:
+                    files.append(path)
+    except OSError as error:
+        raise InputError.of(f"cannot read {error.filename}: {error.strerror}") from None
+    return Contents(sorted(folders), sorted(files))
