@@ -11,11 +11,11 @@ MAX_CHARACTERS = 100_000
 MAX_MODIFIERS = 32
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
-_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
+COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 # Braces of scopes, and labels, which may hold the %= or %0 that makes them unique.
 _LEAD_IN = re.compile(r"(?:[\s{}]|[\w$%=]+\s*:(?!:))*", re.ASCII)
 _STATEMENT = re.compile(
-    r"(?P<guard>@\s*!?\s*[%\w$]+\s+)?(?P<opcode>%?[A-Za-z][\w:]*(?:\s*\.[\w:]+)*)(?P<operands>[\s{\[%(].*)?",
+    r"(?P<guard>@\s*!?\s*[%\w$]+\s+)?(?P<opcode>%?[A-Za-z][\w:]*(?:\s*\.[\w:%]+)*)(?P<operands>[\s{\[%(].*)?",
     re.ASCII | re.DOTALL,
 )
 
@@ -40,10 +40,10 @@ def statements(text: str) -> list[Statement]:
         raise InputError.of(f"the text is longer than the limit of {MAX_CHARACTERS:,} characters")
     text = re.sub(r"\\[nr]|\r", "\n", _template(text.lstrip("\ufeff"))).replace("\\t", " ").replace("%%", "%")
     found = []
-    for part in re.sub(_COMMENT, " ", text, flags=re.DOTALL).split(";"):
+    for part in re.sub(COMMENT, " ", text, flags=re.DOTALL).split(";"):
         part = _LEAD_IN.sub("", part, count=1).strip()
         if part and not part.startswith("."):
-            found.append(_statement(part))
+            found.append(statement(part))
     if not found:
         raise InputError.of("the text holds no PTX instruction")
     return found
@@ -51,8 +51,8 @@ def statements(text: str) -> list[Statement]:
 
 def _template(text: str) -> str:
     """The joined string literals of C++, up to an asm statement's operand lists. Other text stays as it is."""
-    tokens = re.findall(rf'{_STRING}|{_COMMENT}|[:;]|\bR"\(.*?\)"|#?\w+', text, re.DOTALL)
-    if not re.match(rf'(?:\s|{_COMMENT})*+(?:"|(?:__)?asm(?:__)?\b)', text, re.DOTALL):
+    tokens = re.findall(rf'{_STRING}|{COMMENT}|[:;]|\bR"\(.*?\)"|#?\w+', text, re.DOTALL)
+    if not re.match(rf'(?:\s|{COMMENT})*+(?:"|(?:__)?asm(?:__)?\b)', text, re.DOTALL):
         return text
     pieces, in_operands = [], False
     for token in tokens:
@@ -68,7 +68,7 @@ def _template(text: str) -> str:
     return "".join(pieces)
 
 
-def _statement(text: str) -> Statement:
+def statement(text: str) -> Statement:
     if not (match := _STATEMENT.fullmatch(text)):
         raise InputError.of(f"cannot read {text[:60]!r} as PTX; expected an opcode such as ld.global.u32")
     opcode, guard = ("".join((match[name] or "").split()) for name in ("opcode", "guard"))

@@ -1,0 +1,159 @@
+"""Finds the asm statements of a C++ file, in plain code and in macros."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ptxgen.errors import InputError
+from ptxgen.scan import conditions, cxx_statement, files
+from ptxgen.scan.cxx_statement import KEYWORDS
+from ptxgen.scan.macros import Choices, Macro, Stream
+from ptxgen.scan.model import Asm, Condition, Scan, Source, Unread, Unreadable
+from ptxgen.scan.tokens import CHARACTER, COMMENT, DIRECTIVE, STRING, directive_parts, tokens
+
+MAX_READINGS = 32  # of one statement
+MAX_INCLUDES = 200  # searched for a macro
+
+_LANDMARK = re.compile(
+    rf"(?P<directive>{DIRECTIVE})|{COMMENT}|{STRING}|{CHARACTER}|(?P<name>[A-Za-z_]\w*)", re.MULTILINE
+)
+_KEYWORD = re.compile(r"asm(?:__)?\b")
+
+
+def scan(source: Source) -> Scan:
+    return _Reader(source).read() if _KEYWORD.search(source.text) else Scan()
+
+
+class _Directives:
+    """What the directives of a file have said so far."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.nesting = conditions.Nesting()
+        self.macros: dict[str, list[Macro]] = {}  # several for a name that is defined in several branches
+        self.includes: list[str] = []
+
+    def follow(self, directive: re.Match[str]) -> Macro | None:
+        keyword, text = directive_parts(directive[0])
+        self.nesting.follow(keyword, text)
+        here = self.nesting.conditions
+        if keyword == "include":
+            self.includes.append(text.strip('<>"'))
+        elif keyword == "undef":
+            self._forget(text, here)
+        elif keyword == "define" and (macro := Macro.parse(self.source, *directive.span(), here)):
+            self._forget(macro.name, here)
+            self.macros[macro.name].append(macro)
+            return macro
+        return None
+
+    def _forget(self, name: str, here: tuple[Condition, ...]) -> None:
+        self.macros[name] = [old for old in self.macros.get(name, ()) if conditions.contradict(old.conditions, here)]
+
+    @functools.cached_property
+    def included(self) -> list[Path]:
+        """With no build to tell the include path, a header is looked for beside the file and in the folders above."""
+        folders = [
+            folder / inner for folder in Path(os.path.realpath(self.source.path)).parents for inner in ("", "include")
+        ]
+        places = ((folder / name for folder in folders) for name in self.includes)
+        found = (next((path for path in paths if os.access(path, os.R_OK)), None) for paths in places)
+        return [Path(os.path.normpath(path)) for path in found if path]
+
+
+@functools.lru_cache(maxsize=1024)
+def _header(path: Path, modified: int) -> _Directives:
+    try:
+        directives = _Directives(files.read(path))
+    except InputError:  # the statement that needed it is reported as unread
+        return _Directives(Source(path, ""))
+    for found in _LANDMARK.finditer(directives.source.text):
+        if found.lastgroup == "directive":
+            directives.follow(found)
+    return directives
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self.source, self.found = source, Scan()
+        self.directives = _Directives(source)
+        self.starters = set(KEYWORDS)  # and the macros that lead to one
+        self.holders: list[Macro] = []  # the macros with a keyword in their own body
+
+    def read(self) -> Scan:
+        text, read_up_to = self.source.text, 0
+        for found in _LANDMARK.finditer(text):
+            if found.lastgroup == "directive":
+                if macro := self.directives.follow(found):
+                    self._note(macro)
+            elif found[0] in self.starters and found.start() >= read_up_to:
+                read_up_to = self._read_at(found.start(), self.directives.nesting.conditions)
+        # A macro that this file never uses is read as it stands.
+        reached = {asm.start for asm in self.found.statements} | {unread.offset for unread in self.found.unread}
+        for macro in self.holders:
+            for token in macro.body:
+                if token.text in KEYWORDS and token.start not in reached:
+                    self._read_at(token.start, macro.conditions, macro)
+        return self.found
+
+    def _note(self, macro: Macro) -> None:
+        names = set(re.findall(r"\w+", self.source.text[macro.start : macro.end]))
+        if not names.isdisjoint(KEYWORDS):
+            self.holders.append(macro)
+        if not names.isdisjoint(self.starters):
+            self.starters.add(macro.name)
+
+    def _read_at(self, start: int, under: tuple[Condition, ...], inside: Macro | None = None) -> int:
+        """Reads what starts here in each way that the preprocessor might. Returns where it ends."""
+        if conditions.is_dead(under):
+            return start
+        plans: list[tuple[int, ...]] = [()]
+        end = start
+        for _ in range(MAX_READINGS):
+            choices = Choices(list(under), plans.pop())
+            try:
+                statements, end = self._reading(start, choices, inside)
+                self.found.statements += statements
+            except (Unreadable, RecursionError) as error:
+                reason = str(error) if isinstance(error, Unreadable) else "its macros nest too deeply"
+                self.found.unread.append(Unread(start, reason))
+            plans += choices.other_plans
+            if not plans:
+                return end
+        self.found.unread.append(Unread(start, f"the preprocessor can make more than {MAX_READINGS} statements of it"))
+        return end
+
+    def _reading(self, start: int, choices: Choices, inside: Macro | None) -> tuple[list[Asm], int]:
+        text, end = self.source.text, inside.end if inside else None
+        parameters = inside.parameters or () if inside else ()
+        in_statement = False
+
+        def definitions(name: str) -> Sequence[Macro]:
+            if name in parameters:
+                return ()
+            own = self.directives.macros.get(name, ())
+            if own or not in_statement or name.strip("_") == "volatile":
+                return own
+            return next((header.macros[name] for header in self._headers() if header.macros.get(name)), ())
+
+        stream, statements = Stream(self.source, tokens(text, start, end), definitions, choices), []
+        while token := stream.next():
+            if token.text in KEYWORDS:
+                in_statement = True
+                statements += filter(None, [cxx_statement.read(token, stream, start, bool(inside))])
+                in_statement = False
+            if not stream.pending:
+                break
+        return statements, stream.position
+
+    def _headers(self) -> Iterator[_Directives]:
+        """The files that this one includes, the nearest first."""
+        paths = list(self.directives.included)
+        for path in paths:
+            header = _header(path, path.stat().st_mtime_ns)
+            yield header
+            paths += [inner for inner in header.included if inner not in paths][: max(MAX_INCLUDES - len(paths), 0)]
