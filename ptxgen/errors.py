@@ -22,9 +22,10 @@ class Location:
 class Problem:
     where: Location | None
     message: str
+    severity: str = "error"  # or "warning"
 
     def __str__(self) -> str:
-        return f"{self.where or 'ptxgen'}: error: {self.message}"
+        return f"{self.where or 'ptxgen'}: {self.severity}: {self.message}"
 
 
 class InputError(Exception):
@@ -56,9 +57,13 @@ class Problems:
 
     def __init__(self) -> None:
         self.found: list[Problem] = []
+        self.warnings: list[Problem] = []
 
     def add(self, where: Location | None, message: str) -> None:
         self.found.append(Problem(where, message))
+
+    def warn(self, where: Location, message: str) -> None:
+        self.warnings.append(Problem(where, message, "warning"))
 
     @contextmanager
     def at(self, where: Location | None = None) -> Iterator[None]:
@@ -72,7 +77,13 @@ class Problems:
 
     def raise_any(self) -> None:
         if self.found:
-            raise InputError(*self.found)
+            raise InputError(*self.found, *self.warnings)
+
+
+def listing(items: Iterable[str], last: str = "or") -> str:
+    """Such as `a, b or c`."""
+    *most, final = list(items) or [""]
+    return f"{', '.join(most)} {last} {final}" if most else final
 
 
 def unknown(what: str, word: str, valid: Iterable[str]) -> str:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ptxgen import bundled
 from ptxgen.cxx import calls, lowering, names
 from ptxgen.errors import unknown
 from ptxgen.match import nearest, operands, ptx_text
+from ptxgen.match.matcher import Matcher
 from ptxgen.match.ptx_text import Statement
-from ptxgen.match.search import Index, Shape, Spelled
-from ptxgen.match.spellings import Spellings, Words
+from ptxgen.match.search import Spelled
+from ptxgen.match.spellings import Words
 from ptxgen.spec.catalog import Catalog
 from ptxgen.spec.model import Form
 from ptxgen.spec.operands import Operand
@@ -58,8 +58,8 @@ class Answer:
 class Finder:
     def __init__(self, catalog: Catalog, style: names.Style) -> None:
         self._style, self._folders = style, catalog.folders
-        self._index = Index(catalog)
-        self._spellings = Spellings(catalog.folders)
+        self._matcher = Matcher(catalog)
+        self._index, self._spellings = self._matcher.indexes[0], self._matcher.spellings
 
     def find(self, text: str) -> list[Answer]:
         """An answer for each statement in the text."""
@@ -67,39 +67,30 @@ class Finder:
 
     def _opcode(self, statement: Statement) -> Answer:
         words, root = statement.words, statement.words[0]
-        if root not in self._index.roots:
+        if not self._index.has_root(root):
             advice = self._spellings.unwrapped.get(root)
             problem = f"{root} has no wrapper. {advice}" if advice else unknown("instruction", root, self._index.roots)
             hint = "; opcodes are lower case" * (root.lower() in self._index.roots)
             if bundled.SPECS not in self._folders and not advice:
                 problem = f"no spec of this project has {root!r}; the setting `bundled = true` adds ptxgen's own"
             return Answer(str(statement), problem=problem + hint)
-        shapes: list[Shape] = []
-        for tier in self._index.tiers(words):
-            loaded = [shape for stem in tier for shape in self._index.shapes(stem) if not shape.names_register]
-            if found := self._equivalent(words, loaded):
-                return self._answer(statement, words, found)
-            shapes += loaded
+        if found := self._matcher.forms(words):
+            return self._answer(statement, words, found)
+        shapes = [shape for tier in self._index.tiers(words) for shape in self._matcher.shapes(self._index, tier)]
         if not shapes:
             return Answer(str(statement), problem=f"no spec has {root} as a statement of its own")
         problem, near = nearest.explain(words, shapes, self._spellings)
         return Answer(str(statement), problem=problem, nearest=tuple(map(self._match, near)))
-
-    def _equivalent(self, words: Words, shapes: Iterable[Shape]) -> list[Spelled]:
-        related, key = self._spellings.related(words), self._spellings.key(words)
-        found = (each for shape in shapes if shape.fixed <= related for each in shape.spelled(related))
-        return [each for each in found if self._spellings.key(each.words) == key]
 
     def _register(self, statement: Statement) -> Answer | None:
         """The answer if the statement reads a special register, or seems meant to."""
         register = statement.operands[-1] if statement.operands else ""
         if not (register.startswith("%") and register[1:2].isalpha()):
             return None
-        if statement.opcode and not self._index.reads_registers(statement.words[0]):
+        if statement.opcode and all(shape.root != statement.words[0] for shape in self._index.register_shapes):
             return None
         words = (*statement.words, register)
-        found = [each for shape in self._index.register_shapes(register) for each in shape.spelled(words)]
-        if readers := [each for each in found if each.words[-1] == register]:
+        if readers := self._matcher.readers(register):
             if not statement.opcode:
                 return self._answer(replace(statement, operands=()), readers[0].words, readers, register)
             if same := [each for each in readers if self._spellings.key(each.words) == self._spellings.key(words)]:
@@ -108,7 +99,7 @@ class Finder:
             return Answer(str(statement), problem=problem, nearest=tuple(map(self._match, readers)))
         if statement.opcode and re.fullmatch(r"%[a-z]{1,2}[0-9]+", register):  # as compilers number theirs
             return None
-        known = {each.words[-1]: each for shape in self._index.register_shapes() for each in shape.spelled(words)}
+        known = {each.words[-1]: each for shape in self._index.register_shapes for each in shape.spelled(words)}
         close = [name for name in known if name.startswith(f"{register}.")] or difflib.get_close_matches(
             register, known, nearest.MAX_SHOWN, 0.8 if statement.opcode else 0.6
         )
@@ -118,18 +109,7 @@ class Finder:
         return Answer(str(statement), problem=f"{register} is no special register", nearest=near)
 
     def _answer(self, statement: Statement, words: Words, found: Sequence[Spelled], query: str = "") -> Answer:
-        """Keeps the forms that fit the operands best, and of those the ones spelled most like the statement."""
-        fits = [operands.fit(each, statement.operands) for each in found]
-
-        def rank(spelled: Spelled, fit: operands.Fit) -> tuple[int, ...]:
-            given, own = Counter(words), Counter(spelled.words)
-            several = len(spelled.form.variant.statements) > 1
-            unusual = sum(usual != word and word not in given for usual, word in self._spellings.plain(spelled.words))
-            shape = bool(fit.misfits), bool(fit.misfits and not fit.given), len(fit.misfits)
-            return *shape, several, (given - own).total(), (own - given).total(), unusual, fit.loose
-
-        ranks = list(map(rank, found, fits))
-        best = [(each, fit) for each, fit, own in zip(found, fits, ranks, strict=True) if own == min(ranks)]
+        best = self._matcher.best(words, statement.operands, found)
         matches = {
             match.call + str(match.arguments): match for each, fit in best for match in [self._match(each, fit.given)]
         }
@@ -153,7 +133,7 @@ class Finder:
 
         def spell(operand: Operand) -> str:
             if operand.role != "imm":
-                return names.identifier(operand.name)
+                return names.variable(operand.name)
             written = given.get(operand.name, "")
             value = spelled.immediates.get(operand.name, ptx_text.integer(written) if written else operand.default)
             if value is None:
@@ -167,7 +147,7 @@ class Finder:
             form.opcode,
             spelled.ptx,
             site.wrapper.name,
-            f"{names.identifier(result.name)} = {call};" if result else f"{call};",
+            f"{names.variable(result.name)} = {call};" if result else f"{call};",
             site.header,
             variant.tables.targets.describe(form.gate),
             {name: str(version) for name, version in form.gate.entries},

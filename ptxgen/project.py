@@ -11,11 +11,12 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from ptxgen import subset
-from ptxgen.cxx import availability, calls
+from ptxgen.cxx import availability, calls, cautions
 from ptxgen.cxx.lowering import Lowered, Site, lower_all
 from ptxgen.cxx.names import Style
 from ptxgen.emit import single, tree
-from ptxgen.errors import InputError, Invalid
+from ptxgen.errors import InputError, Invalid, Problem
+from ptxgen.match.catalog import CheckedCatalog
 from ptxgen.settings import Settings
 from ptxgen.spec.catalog import Catalog, forms_by_id
 from ptxgen.spec.gates import Gate
@@ -56,7 +57,7 @@ class Project:
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self.style = Style(self.settings.namespace, self.settings.include_prefix)
-        self.catalog = Catalog(self.settings.folders)
+        self.catalog: Catalog = CheckedCatalog(self.settings.folders)
         self._lowered: dict[str, Lowered] = {}
 
     @classmethod
@@ -86,6 +87,14 @@ class Project:
             pattern = name.replace("::", "_").replace(".", "_")
             stems += fnmatch.filter(self.catalog.stems, pattern) or [name]
         return self.catalog.instructions(stems)
+
+    @property
+    def warnings(self) -> list[Problem]:
+        """What is doubtful in the specs that have been loaded so far, and how each was read."""
+        found = [warning for spec in self.catalog.loaded for warning in spec.warnings]
+        for lowered in self._lowered.values():
+            found += cautions.of(lowered)
+        return list(dict.fromkeys(found))
 
     def lowered(self, names: Iterable[str] = ()) -> list[Lowered]:
         """The wrappers of those instructions."""

@@ -27,7 +27,14 @@ specs_option = click.option(
 def project(**flags: Any) -> Project:
     from ptxgen.project import Project  # `ptxgen --include-dir` needs none of the generator
 
-    return Project(Settings.find().override(**flags))
+    made = Project(Settings.find().override(**flags))
+
+    @click.get_current_context().call_on_close
+    def print_warnings() -> None:
+        for warning in made.warnings:
+            click.echo(warning, err=True)
+
+    return made
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from ptxgen.asm.registers import braced
+from ptxgen.asm.statement import Constraint
 from ptxgen.cxx import names
 from ptxgen.cxx.leaves import Leaf
 from ptxgen.cxx.signature import Parameter, Signature, own_type
 from ptxgen.errors import InputError
-from ptxgen.spec.model import Line, Open, Part, Ref
+from ptxgen.spec.model import Open, Part, Ref
 from ptxgen.spec.operands import Operand
 
 WIDTH = 108
@@ -42,10 +44,6 @@ _CARRIERS = {
     "b128": _Carrier("l", "uint64_t", 2, "b128", "mov.b128 {t}, {r};", "mov.b128 {r}, {t};"),
     "b256": _Carrier("l", "uint64_t", 4),
 }
-
-
-def _vector(items: Sequence[str]) -> str:
-    return "{" + ", ".join(items) + "}"
 
 
 @dataclass
@@ -135,7 +133,8 @@ class _Builder:
 
     def build(self) -> Statement:
         result, lines = self.result, self.leaf.lines
-        for operand in sorted(self.leaf.operands.values(), key=lambda each: each.role not in ("out", "inout")):
+        written = {name for name, constraint in self.leaf.statement.constraints.items() if constraint.written}
+        for operand in sorted(self.leaf.operands.values(), key=lambda operand: operand.name not in written):
             parameter = self.parameters.get(operand.name)
             if operand.role == "local":
                 self.registers[operand.name] = self.temporaries(operand.name, operand.register, operand.count)
@@ -170,50 +169,52 @@ class _Builder:
         registers = self.registers[part.operand.name]
         if part.index is None and len(registers) in LIST_LENGTHS and registers[0] == "%0":
             return f"{{\0{len(registers)}\0}}"  # `_strings` puts the macro there, once the text is quoted
-        return _vector(registers) if part.operand.count and part.index is None else registers[part.index or 0]
+        return braced(registers) if part.operand.count and part.index is None else registers[part.index or 0]
 
     def register(self, operand: Operand, parameter: Parameter | None) -> None:
         carrier = _CARRIERS[operand.register]
         if carrier.parts > 1 and operand.count:
             raise InputError.of(f"{operand.name} is a vector of values wider than 64 bits", self.leaf.variant.where)
-        early = "&" if not carrier.temporary and _written_early(operand, self.leaf.lines) else ""
-        if early and self.staged:
+        constraint = self.leaf.statement.constraints[operand.name]
+        expressions = self.expressions(operand, constraint, parameter, carrier)
+        if constraint.early and self.staged and not carrier.temporary:
             move = f"mov.{operand.register}"
-            early, carrier = (
-                "",
-                replace(carrier, temporary=operand.register, load=move + " {t}, {r};", store=move + " {r}, {t};"),
-            )
-        self.result.early_clobber |= bool(early)
-        section, mode = (
-            (self.result.inputs, "")
-            if operand.role == "in"
-            else (self.result.outputs, "=+"[operand.role == "inout"] + early)
-        )
-        expressions = self.expressions(operand, parameter, _CARRIERS[operand.register])
+            carrier = replace(carrier, temporary=operand.register, load=move + " {t}, {r};", store=move + " {r}, {t};")
+        if carrier.temporary:  # the bound register is written only after the last instruction
+            constraint = replace(constraint, early=False)
+        self.result.early_clobber |= constraint.early
+        section, mode = self.result.outputs if constraint.written else self.result.inputs, constraint.modifiers
         bound = [self.bind(section, mode + carrier.letter, each) for each in expressions]
         if len(bound) in LIST_LENGTHS:
             array = expressions[0].removesuffix("[0]")
             section[-len(bound) :] = [f'{self.result.macro}_EACH_{len(bound)}("{mode}{carrier.letter}", {array})']
-        bound = [_vector(bound)] if carrier.parts > 1 else bound
+        bound = [braced(bound)] if carrier.parts > 1 else bound
         if carrier.temporary:
             held = self.temporaries(f"{operand.name}_", carrier.temporary, operand.count)
             pairs = list(zip(held, bound, strict=True))
-            self.loads += [carrier.load.format(t=t, r=r) for t, r in pairs if operand.role != "out"]
-            self.stores += [carrier.store.format(t=t, r=r) for t, r in pairs if operand.role != "in"]
+            self.loads += [carrier.load.format(t=t, r=r) for t, r in pairs if constraint.initialised]
+            self.stores += [carrier.store.format(t=t, r=r) for t, r in pairs if constraint.written]
             bound = held
         self.registers[operand.name] = bound
 
-    def expressions(self, operand: Operand, parameter: Parameter | None, carrier: _Carrier) -> list[str]:
+    def expressions(
+        self, operand: Operand, constraint: Constraint, parameter: Parameter | None, carrier: _Carrier
+    ) -> list[str]:
         """The C++ expression for each register, with what must happen to them before and after the asm."""
-        name = parameter.name if parameter else names.identifier(operand.name)
+        name = parameter.name if parameter else names.variable(operand.name)
         length = operand.count or (carrier.parts if carrier.parts > 1 else 0)
-        if parameter and parameter.concrete and not carrier.temporary:
+        is_scratch = operand.role == "in" and constraint.written  # a copy is bound, and never written back
+        if parameter and parameter.concrete and not carrier.temporary and not is_scratch:
             return [f"{name}[{n}]" for n in range(length)] or [name]
-        if parameter and operand.space:  # a pointer into global memory is its own generic address
-            return [f"detail::as_{operand.space.replace('global', 'generic')}({name})"]
-        if operand.role == "in" and not length:
-            return [f"detail::to<{carrier.type}>({name})"]
         held, type_ = f"{name}_reg", f"detail::registers<{carrier.type}, {length}>" if length else carrier.type
+        if operand.space and parameter and parameter.concrete:
+            value = name
+        elif operand.space:  # a pointer into global memory is its own generic address
+            value = f"detail::as_{operand.space.replace('global', 'generic')}({name})"
+        else:
+            value = f"detail::each_to<{carrier.type}>({name})" if operand.count else f"detail::to<{type_}>({name})"
+        if not length and (not constraint.written or (parameter and operand.space and not is_scratch)):
+            return [value]
         if parameter is None:
             returned = self.signature.result
             returned = own_type(operand, self.signature.parameters) if returned == "auto" else returned
@@ -221,17 +222,8 @@ class _Builder:
             self.returned.append(f"return {name};" if returned == type_ else f"return detail::to<{returned}>({name});")
         elif operand.role != "in":
             self.result.after.append(f"detail::assign({name}, {held});")
-        convert = f"detail::each_to<{carrier.type}>" if operand.count else f"detail::to<{type_}>"
-        self.result.before.append(f"{type_} {held};" if operand.role == "out" else f"auto {held} = {convert}({name});")
+        if not constraint.initialised:
+            self.result.before.append(f"{type_} {held};")
+        else:
+            self.result.before.append(f"auto {held} = {value};" if parameter else f"{type_} {held}{{}};")
         return [f"{held}.r[{n}]" for n in range(length)] or [held]
-
-
-def _written_early(output: Operand, lines: list[Line]) -> bool:
-    """Whether an input may still be read after a statement has written this output."""
-    if len(lines) == 1:
-        return False
-    uses = [[part.operand for part in line.parts if isinstance(part, Ref)] for line in lines]
-    first = next(n for n, used in enumerate(uses) if any(each.name == output.name for each in used))
-    loops = any(line.label for line in lines)
-    later = (each for used in uses[0 if loops else first + 1 :] for each in used)
-    return any(each.role in ("in", "inout") and (each.name != output.name or each.count) for each in later)

@@ -39,7 +39,7 @@ def call(site: Site, spell: Callable[[Operand], str] | None = None) -> str:
         elif each.role == "imm":
             arguments.append(f"{namespace}::n32_t<{spell(each) if spell else each.sample}>{{}}")
         elif each.role != "tie":
-            arguments.append(spell(each) if spell else names.identifier(each.name))
+            arguments.append(spell(each) if spell else names.variable(each.name))
     template = f"<{', '.join(immediates)}>" if immediates else ""
     return f"{namespace}::{site.wrapper.name}{template}({', '.join(arguments)})"
 
@@ -68,7 +68,7 @@ def kernel(site: Site, name: str, index: str = "0", immediates: dict[str, int] |
     operands = [each for each in site.leaf.operands.values() if each.role in ("in", "out", "inout")]
 
     def declare(operand: Operand) -> str:
-        variable = names.identifier(operand.name)
+        variable = names.variable(operand.name)
         if operand.space and operand is result:
             return f"{site.wrapper.style.namespace}::uint{operand.bits}_t* {variable}"
         const = "const " if operand.const or (operand.role == "in" and not operand.space) else ""
@@ -79,11 +79,11 @@ def kernel(site: Site, name: str, index: str = "0", immediates: dict[str, int] |
     def spell(operand: Operand) -> str:
         if operand.role == "imm":
             return str(chosen.get(operand.name, operand.sample))
-        return names.identifier(operand.name) + ("" if operand.space else f"[{index}]")
+        return names.variable(operand.name) + ("" if operand.space else f"[{index}]")
 
     statement = call(site, spell)
     if result:
         namespace = site.wrapper.style.namespace
         type_ = f"{namespace}::uint{result.bits}_t" if result.space else _type(site, result)
-        statement = f"{names.identifier(result.name)}[{index}] = {namespace}::bit_cast<{type_}>({statement})"
+        statement = f"{names.variable(result.name)}[{index}] = {namespace}::bit_cast<{type_}>({statement})"
     return Kernel(name, site, tuple(operands), tuple(map(declare, operands)), statement + ";")

@@ -9,6 +9,7 @@ from ptxgen.cxx import asm, availability, tags
 from ptxgen.cxx.cases import Case, Dispatch, is_bits
 from ptxgen.cxx.signature import Parameter
 from ptxgen.cxx.tags import ABSENT, Combination
+from ptxgen.errors import listing
 from ptxgen.spec.gates import Gate
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.tables import Type
@@ -24,7 +25,7 @@ def _class_words(matches: Iterable[str]) -> str:
     found = list(dict.fromkeys(filter(None, matches)))
     sizes = [str(int(each[1:]) // 8) for each in found if is_bits(each)]
     named = [each.replace("pred", "bool") for each in found if not is_bits(each)]
-    return tags.listing(named + ([f"any type of {tags.listing(sizes)} bytes"] if sizes else []))
+    return listing(named + ([f"any type of {listing(sizes)} bytes"] if sizes else []))
 
 
 def _by_class(shape: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
@@ -61,7 +62,7 @@ def range_test(operand: Operand, parameter: Parameter) -> str:
 
 
 def _range_words(allowed: Iterable[range]) -> str:
-    return tags.listing(
+    return listing(
         f"from {each[0]} to {each[-1]}" + f" in steps of {each.step}" * (each.step > 1)
         if len(each) > 1
         else str(each[0])
@@ -94,7 +95,7 @@ class Checks:
         hints = self.selectors[len(self.selectors) - len(self.signature.hints) :]
         lines = [f"constexpr auto {h.constant} = detail::hint<{h.family.enum}, Hints::value...>();" for h in hints]
         if hints:
-            kinds = tags.listing((each.family.name for each in hints), "and")
+            kinds = listing((each.family.name for each in hints), "and")
             given = f"detail::given<{', '.join(each.constant for each in hints)}>"
             lines += _assert(
                 f"sizeof...(Hints) == {given}", f"{self.subject} takes at most one hint of each kind: {kinds}"
@@ -111,7 +112,7 @@ class Checks:
     def of_types(self, shared: Sequence[tuple[str, str]]) -> list[str]:
         lines = []
         for kind, constants in _by_class(shared).items():
-            subjects = tags.listing(map(self._parameter, constants), "and")
+            subjects = listing(map(self._parameter, constants), "and")
             (test,) = shape_terms(((each, kind) for each in constants), self.variant.tables.types)
             lines += _assert(test, f"{self.subject}: {subjects} must be {_class_words([kind])}")
         if chosen := self.signature.chosen_result:
@@ -122,7 +123,7 @@ class Checks:
     def of_arguments(self, case: Case) -> list[list[str]]:
         checks = []
         if len(alike := [p for a, p in case.operands if a.exact and not a.space and p.checked]) > 1:
-            message = f"{self.subject}: {tags.listing((p.name for p in alike), 'and')} must have the same type"
+            message = f"{self.subject}: {listing((p.name for p in alike), 'and')} must have the same type"
             checks.append(_assert(f"detail::alike<{', '.join(p.type for p in alike)}>", message))
         formats: dict[Type, list[tuple[str, str]]] = {}
         typed = [(a.type, p.type, p.name) for a, p in case.operands if p.kind == "value" and p.checked]
@@ -131,7 +132,7 @@ class Checks:
                 formats.setdefault(type_, []).append((constant, name))
         for type_, found in formats.items():
             constants, names = zip(*found, strict=True)
-            message = f"{self.subject}: {tags.listing(names, 'and')} must be {type_.name}, not another floating format"
+            message = f"{self.subject}: {listing(names, 'and')} must be {type_.name}, not another floating format"
             checks.append(_assert(f"detail::can_hold<::{type_.cxx}, {', '.join(constants)}>", message))
         for operand, parameter in case.operands:
             if operand.role == "imm" and not case.by_immediate:
@@ -151,7 +152,7 @@ class Checks:
             for operand, parameter in case.operands if case.by_immediate else ():
                 ranges.setdefault(parameter.name, []).extend(operand.allowed)
         facts = [
-            f"{self._parameter(constant)} has {tags.listing(sorted(set(kinds), key=int))} elements"
+            f"{self._parameter(constant)} has {listing(sorted(set(kinds), key=int))} elements"
             if kinds[0].isdigit()
             else f"{self._parameter(constant)} is {_class_words(kinds)}"
             for constant, kinds in accepted.items()

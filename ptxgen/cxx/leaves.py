@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import itemgetter
 
+from ptxgen.asm.statement import Statement
 from ptxgen.cxx import names
 from ptxgen.errors import Invalid, located
 from ptxgen.spec import syntax
 from ptxgen.spec.conditions import ALWAYS, Row
-from ptxgen.spec.model import Call, Form, Line, Ref, Variant
+from ptxgen.spec.model import Call, Form, Line, Variant
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot
 
@@ -19,6 +20,12 @@ Argument = Slot | Operand
 
 @dataclass(frozen=True, eq=False)
 class Leaf:
+    """Forms that share one asm statement, because they differ only in tags.
+
+    `atom.relaxed.gpu.global.add.u32` and `atom.acquire.cta.global.add.u32` are one leaf, whose statement leaves
+    the ordering and the scope open. `atom.relaxed.gpu.global.add.f32` has other operands, so it is in another.
+    """
+
     form: Form  # any one of them
     rows: list[Row]
     call: Call
@@ -26,14 +33,21 @@ class Leaf:
     arguments: tuple[Argument, ...]
     hints: tuple[Slot, ...]
     result: Operand | None
-    operands: dict[str, Operand]
-    lines: list[Line]  # with the tags that vary left open
+    statement: Statement  # with the tags that vary left open
     tags: frozenset[str]  # the slots that the call passes as tags, where a form has them
     spliceable: frozenset[str]  # those of them that could be left open
 
     @property
     def variant(self) -> Variant:
         return self.form.variant
+
+    @property
+    def operands(self) -> dict[str, Operand]:
+        return self.statement.operands
+
+    @property
+    def lines(self) -> list[Line]:
+        return self.statement.lines
 
 
 def kind(argument: Argument) -> str:
@@ -115,9 +129,8 @@ def _spliceable(slot: Slot, pieces: list[syntax.Piece]) -> bool:
 
 
 def _leaf(form: Form, rows: list[Row], call: Call, tags: list[Slot], spliceable: frozenset[str]) -> Leaf:
-    lines = form.lines(varying(form.variant, spliceable, rows))
-    operands = _with_kept_values(form.operands_in(lines), lines)
-    passed = {name: operand for name, operand in operands.items() if operand.role != "local"}
+    statement = Statement.of(form, varying(form.variant, spliceable, rows))
+    passed = {name: operand for name, operand in statement.operands.items() if operand.role != "local"}
     present = {slot.name: slot for slot in tags if not _is_hint(slot) and form[slot.name]}
     outputs = [operand for operand in passed.values() if operand.role == "out" and not operand.count]
     arguments: list[Argument]
@@ -149,26 +162,7 @@ def _leaf(form: Form, rows: list[Row], call: Call, tags: list[Slot], spliceable:
         tuple(arguments),
         hints,
         result,
-        operands,
-        lines,
+        statement,
         frozenset(slot.name for slot in tags),
         spliceable,
     )
-
-
-def _with_kept_values(operands: dict[str, Operand], lines: list[Line]) -> dict[str, Operand]:
-    """Makes `inout` of each output that may be left unwritten: under a guard, or behind a forward branch."""
-    if len(lines) == 1 and not lines[0].guard:
-        return operands
-    certain: set[str] = set()
-    ahead, skipping = {line.label for line in lines if line.label}, set()
-    for line in lines:
-        ahead.discard(line.label)
-        skipping.discard(line.label)
-        if not (line.guard or skipping):
-            certain.update(part.operand.name for part in line.operands if isinstance(part, Ref))
-        skipping |= ahead.intersection(part for part in line.operands if isinstance(part, str))
-    return {
-        name: replace(operand, role="inout") if operand.role == "out" and name not in certain else operand
-        for name, operand in operands.items()
-    }

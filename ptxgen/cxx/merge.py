@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ptxgen.asm.statement import Statement
 from ptxgen.cxx.leaves import Argument, Leaf, kind, varying
 from ptxgen.spec.model import Ref
 from ptxgen.spec.product import Slot
@@ -44,8 +45,8 @@ def merged(leaves: Sequence[Leaf], arguments: Sequence[Argument]) -> list[Leaf]:
         first, rows = group[0], [row for leaf in group for row in leaf.rows]
         own = dict(zip(places(first.arguments, arguments) or (), first.arguments, strict=True))
         padded = tuple(own.get(n) or _slot(first, each) for n, each in enumerate(arguments))
-        lines = first.form.lines(varying(first.variant, first.spliceable, rows)) if len(group) > 1 else first.lines
-        result.append(replace(first, rows=rows, arguments=padded, lines=lines))
+        statement = Statement.of(first.form, varying(first.variant, first.spliceable, rows))
+        result.append(replace(first, rows=rows, arguments=padded, statement=statement))
     return result
 
 

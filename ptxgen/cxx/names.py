@@ -19,6 +19,9 @@ KEYWORDS = frozenset(
     requires return short signed sizeof static static_assert static_cast struct switch template this thread_local throw
     true try typedef typeid typename union unsigned using virtual void volatile wchar_t while xor xor_eq""".split()  # noqa: SIM905
 )
+# Template parameters and most macros start with a capital, types end in `_t`, and a wrapper's locals in `_reg`.
+# The rest are the lower-case macros of GCC and the C library.
+_TAKEN = re.compile(r"[A-Z]\w*|\w+_(?:t|reg)|linux|unix|i386|errno|stdin|stdout|stderr")
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,12 @@ def identifier(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         raise Invalid(f"{name!r} is not a C++ name")
     return name + "_" if name in KEYWORDS or name == "detail" else name
+
+
+def variable(operand_name: str) -> str:
+    """An operand's name in C++. One that a macro, a type or a name inside the wrapper could hide gets an underscore."""
+    name = identifier(operand_name)
+    return name + "_" if _TAKEN.fullmatch(name) else name
 
 
 def camel(name: str) -> str:

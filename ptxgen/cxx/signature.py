@@ -125,7 +125,7 @@ def _tag(slot: Slot, fixed: str, template: list[str]) -> Parameter:
 
 def _immediate(column: list[Operand], template: list[str]) -> Parameter:
     name, default = (
-        names.identifier(column[0].name),
+        names.variable(column[0].name),
         _default([each for each in column if each.default is not None] or column),
     )
     constant = names.camel(name) + "Imm"
@@ -139,7 +139,7 @@ def _default(column: list[Operand]) -> str:
 
 
 def _address(column: list[Operand], returns_address: bool, template: list[str]) -> Parameter:
-    name, doc = names.identifier(column[0].name), column[0].doc
+    name, doc = names.variable(column[0].name), column[0].doc
     if not returns_address and all(each.type is None and each.space in ("generic", "global") for each in column):
         const = "const " if all(each.const for each in column) else ""
         return Parameter("address", name, f"{const}void* {name}", doc, concrete=True)
@@ -152,7 +152,7 @@ def _address(column: list[Operand], returns_address: bool, template: list[str]) 
 
 def _register(column: list[Operand], pointee: str, template: list[str]) -> Parameter:
     first, passed = column[0], kind(column[0])
-    name = names.identifier(first.name)
+    name = names.variable(first.name)
     assert first.type
     one_type = len({operand.type for operand in column}) == 1
     if passed == "value":

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ptxgen.errors import listing
 from ptxgen.spec.tables import Family
 
 ABSENT = -1
@@ -40,11 +41,6 @@ class Selector:
         return (
             listing([self.family.tags[index].name for index in indexes if index != ABSENT]) or f"no {self.family.name}"
         )
-
-
-def listing(items: Iterable[str], last: str = "or") -> str:
-    *most, final = list(items) or [""]
-    return f"{', '.join(most)} {last} {final}" if most else final
 
 
 def bounds(combinations: Iterable[Combination]) -> Box:

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ptxgen.cxx.tags import listing
 from ptxgen.diff import sources
 from ptxgen.diff.changes import KINDS, Change, Comparison
 from ptxgen.emit import portable
+from ptxgen.errors import listing
 from ptxgen.match.spellings import Spellings
 from ptxgen.settings import Settings
 from ptxgen.spec.catalog import Catalog

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ptxgen.cxx.lowering import Lowered
-from ptxgen.cxx.tags import listing
 from ptxgen.cxx.wrappers import Wrapper
 from ptxgen.emit.wording import Wording
+from ptxgen.errors import listing
 from ptxgen.spec.model import Variant
 from ptxgen.spec.operands import Operand
 from ptxgen.spec.product import Slot

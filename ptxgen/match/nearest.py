@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ptxgen.cxx.tags import listing
+from ptxgen.errors import listing
 from ptxgen.match.search import Shape, Spelled
 from ptxgen.match.spellings import Spellings, Words
 

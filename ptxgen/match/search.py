@@ -57,6 +57,7 @@ class Shape:
         self._pieces = statement.opcode + ((" ", *statement.operands) if self.names_register else ())
         outline = "".join(p if isinstance(p, str) else "." * getattr(p, "dotted", True) + "?" for p in statement.opcode)
         self.fixed = {word for word in outline.split(".") if "?" not in word}
+        self.root = re.split(r"[.?]", outline)[0]
 
     @cached_property
     def shown(self) -> list[Slot]:
@@ -108,47 +109,37 @@ class Shape:
 
 
 class Index:
-    """Tells from file names and raw text which specs are worth loading for an opcode."""
+    """Knows which specs have an opcode. It loads them all only when those named after the opcode are not enough."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self._shapes: dict[str, list[Shape]] = {}
 
     @cached_property
-    def _texts(self) -> dict[str, bytes]:
-        # Without its zero bytes, the ASCII in a UTF-16 file reads like that in any other.
-        paths = {stem: self.catalog.path(stem) for stem in self.catalog.stems}
-        return {stem: path.read_bytes().replace(b"\0", b"") for stem, path in paths.items() if path.is_file()}
-
-    @cached_property
     def roots(self) -> dict[str, list[str]]:
-        """The first word of each opcode, with the specs that have it."""
-        found: dict[str, dict[str, None]] = {}
-        for stem, text in self._texts.items():
-            for root in [stem.split("_")[0].encode(), *re.findall(rb"syntax\W+(\w+)", text)]:
-                found.setdefault(root.decode(), {})[stem] = None
-        return {root: list(stems) for root, stems in found.items()}
+        """The first word of each opcode and of each spec's name, with the specs that have it."""
+        found: dict[str, list[str]] = {}
+        for stem in self.catalog.stems:
+            for root in {stem.split("_")[0], *(shape.root for shape in self.shapes(stem))} - {""}:
+                found.setdefault(root, []).append(stem)
+        return found
 
-    def tiers(self, words: Words) -> list[list[str]]:
+    def has_root(self, root: str) -> bool:
+        return any(stem.split("_")[0] == root for stem in self.catalog.stems) or root in self.roots
+
+    def tiers(self, words: Words) -> Iterator[list[str]]:
         """The specs that are named after the opcode, the closest first and each alone, then the rest with its root."""
         parts = set(re.split(r"[_:.]+", ".".join(words)))
-        stems = [stem for stem in self.roots.get(words[0], ()) if stem not in self._with_registers or stem == words[0]]
-        named = sorted((stem for stem in stems if parts.issuperset(stem.split("_"))), key=len, reverse=True)
-        return [*([stem] for stem in named), [stem for stem in stems if stem not in named]]
+        family = [stem for stem in self.catalog.stems if stem.split("_")[0] == words[0]]
+        named = sorted((stem for stem in family if parts.issuperset(stem.split("_"))), key=len, reverse=True)
+        yield from ([stem] for stem in named)
+        yield [stem for stem in family if stem not in named]
+        yield [stem for stem in self.roots.get(words[0], ()) if stem not in family]
 
     @cached_property
-    def _with_registers(self) -> list[str]:
-        return [stem for stem, text in self._texts.items() if re.search(rb"syntax\W[^\n]*%[A-Za-z<]", text)]
-
-    def reads_registers(self, root: str) -> bool:
-        """Whether some spec reads a special register with this opcode."""
-        return any(stem in self._with_registers for stem in self.roots.get(root, ()))
-
-    def register_shapes(self, register: str = "") -> list[Shape]:
-        """What reads special registers; given one, only from the specs that mention it."""
-        start = re.split(r"[\d._]", register.lstrip("%"))[0].encode()
-        stems = [stem for stem in self._with_registers if start in self._texts[stem]]
-        return [shape for stem in stems for shape in self.shapes(stem) if shape.names_register]
+    def register_shapes(self) -> list[Shape]:
+        """What reads special registers."""
+        return [shape for stem in self.catalog.stems for shape in self.shapes(stem) if shape.names_register]
 
     def shapes(self, stem: str) -> list[Shape]:
         if stem not in self._shapes:

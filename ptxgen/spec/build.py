@@ -11,8 +11,8 @@ from ptxgen.errors import InputError, Invalid, Location, Problems, located, unkn
 from ptxgen.spec import checks, conditions, derived, operands, schema, syntax
 from ptxgen.spec.conditions import ALWAYS, Condition
 from ptxgen.spec.document import Document, Keys
-from ptxgen.spec.gates import Version
-from ptxgen.spec.model import MANUAL, Call, Deviation, Instruction, Requirement, Variant
+from ptxgen.spec.gates import Gate, Version
+from ptxgen.spec.model import CARRY_FLAG, MANUAL, Call, Deviation, Instruction, Requirement, Variant
 from ptxgen.spec.product import Let, Product, Rule, Slot
 from ptxgen.spec.tables import Tables, modifiers
 
@@ -40,7 +40,7 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
     for number, each in enumerate(spec.variants):
         declared = [*spec.operands, *each.operands]
         with reader.problems.at(where := document.at("variants", number, "syntax")):
-            statements = syntax.parse(each.syntax, declared, declared)
+            statements = syntax.parse(each.syntax, declared, declared, document.lines("variants", number, "syntax"))
             if not reader.problems.found:
                 variants.append(_variant(spec, each, statements, where, shared, levels[number], tables))
     for number, exception in enumerate(spec.exceptions):
@@ -59,6 +59,7 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
         spec.header,
         tuple(variants),
         tuple(deviations),
+        tuple(reader.problems.warnings),
     )
     declarations = [
         entry for level in (shared, *levels) for part in (level.slots, level.declarations) for entry in part.values()
@@ -97,6 +98,8 @@ class _Reader:
             level.lets[name] = self.let(name, value, (*keys, "let", name))
         if spec.effect:
             level.lets["effect"] = self.let("effect", spec.effect, (*keys, "effect"))
+        if spec.carry_flag:
+            level.lets[CARRY_FLAG] = self.let(CARRY_FLAG, spec.carry_flag, (*keys, "carry_flag"))
         for name, text in spec.operands.items():
             with self.problems.at(where := self.at(*keys, "operands", name)):
                 declaration = level.declarations[name] = operands.parse(name, text, where)
@@ -106,11 +109,18 @@ class _Reader:
                 level.rules.append(Rule(when, self.condition(text, where), where))
         for when, text, where in self.cases(spec.requires or {}, (*keys, "requires")):
             with self.problems.at(where):
-                level.requirements.append(Requirement(when, self.tables.targets.parse(text), where))
+                level.requirements.append(Requirement(when, self.gate(text, where), where))
         for number, text in enumerate([spec.call] if isinstance(spec.call, str) else spec.call or []):
             with self.problems.at(where := self.at(*keys, "call", number)):
                 level.calls.append(self.call(text, where))
         return level
+
+    def gate(self, text: str, where: Location) -> Gate:
+        meant = re.sub(r"\s*,\s*(?=ptx\b[^,]*(?:,|$))", " ", text)
+        if meant != text and all(part.count("ptx") <= 1 for part in meant.split(",")):
+            self.problems.warn(where, f"a comma means 'or', so this is read as {meant!r}; leave the comma out")
+            text = meant
+        return self.tables.targets.parse(text)
 
     def slot(self, name: str, spec: str | list[str] | schema.TaggedModifier, where: Location) -> Slot:
         families = self.tables.families

@@ -35,6 +35,7 @@ class Catalog:
 
     def __init__(self, folders: Sequence[Path] = (bundled.SPECS,), base_tables: Path | None = bundled.SPECS) -> None:
         self.folders = tuple(dict.fromkeys(folders))
+        self.base_tables = base_tables
         self._table_files = _yaml_files(base_tables / "tables") if base_tables else []
         self.portable_files: list[Path] = []
         self._files: dict[str, tuple[Path, Path]] = {}
@@ -86,8 +87,19 @@ class Catalog:
                 raise InputError.of(f"the spec of {built.name} belongs in a file named {built.stem}.yaml", built.where)
             if not checked:
                 return built
-            self._loaded[key] = built
+            self._loaded[key] = self.finish(built)
         return self._loaded[key]
+
+    def finish(self, instruction: Instruction) -> Instruction:
+        """The last step of loading, for a subclass that holds an instruction against the others."""
+        return instruction
+
+    @property
+    def loaded(self) -> list[Instruction]:
+        return list(self._loaded.values())
+
+    def is_bundled(self, instruction: Instruction) -> bool:
+        return self.path(instruction.name).is_relative_to(bundled.SPECS)
 
     def instructions(self, names: Iterable[str] = ()) -> list[Instruction]:
         """The named instructions, or all of them. The mistakes of all their specs are raised together."""

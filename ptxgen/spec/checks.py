@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from ptxgen.errors import InputError, Location, Problems, unknown
 from ptxgen.spec import syntax
 from ptxgen.spec.conditions import Condition
-from ptxgen.spec.model import EFFECTS, Form, Instruction, Ref, Variant
+from ptxgen.spec.model import CARRY_FLAG, EFFECTS, Form, Instruction, Ref, Variant
 from ptxgen.spec.operands import Declaration
 from ptxgen.spec.product import FAILED, Slot
 
 MAX_COMBINATIONS = 1_000_000  # of one spec, before its rules
 MAX_FORMS = 50_000  # of one spec, after its rules; that many render in 2 GB
+_ROLES = ("in", "out", "inout")
 
 
 def instruction(
@@ -86,6 +87,8 @@ def _rows(variant: Variant, problems: Problems) -> None:
                 problems.add(let.where, value[1:])
             elif let.name == "effect" and value not in EFFECTS:
                 problems.add(let.where, unknown("effect", value, EFFECTS))
+            elif let.name == CARRY_FLAG and value not in ("", *_ROLES):
+                problems.add(let.where, unknown("use of the carry flag", value, _ROLES))
     if problems.found:
         return
     for row in dict(
@@ -94,10 +97,24 @@ def _rows(variant: Variant, problems: Problems) -> None:
         if mistake := _impossible_effect(Form(variant, row)):
             problems.add(product.lets["effect"].where, mistake)
             break
+        if mistake := _misplaced_destination(Form(variant, row)):
+            problems.add(variant.lead.where, mistake)
+            break
     for row in variant.gate_samples:
         if not variant.gate_of(row).entries:
             problems.add(variant.where, f"no target meets all requirements of {Form(variant, row).opcode}")
             break
+
+
+def _misplaced_destination(form: Form) -> str | None:
+    """PTX puts what an instruction writes before what it reads."""
+    if len(form.variant.statements) > 1:
+        return None  # matching against the catalogue judges these
+    operands = [part.operand for line in form.lines() for part in line.operands if isinstance(part, Ref)]
+    outputs = [operand.name for operand in operands if operand.role == "out"]
+    if outputs and operands[0].role == "in":
+        return f"the destination {operands[0].name!r} is an input, and nothing writes the output {outputs[0]!r}"
+    return None
 
 
 def _impossible_effect(form: Form) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,7 @@ class _Node:
     where: Location
     size: int = 1
     depth: int = 0
+    keeps_lines: bool = False  # text that starts with `|`
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,17 @@ class Document:
 
     def at(self, *keys: str | int, key: bool = False) -> Location:
         """The place of the value under `keys` (or of its key), or of the nearest enclosing value."""
+        where, node = self._find(keys)
+        return where if key else node.where
+
+    def lines(self, *keys: str | int) -> list[Location]:
+        """The place of each line of the text under `keys`. Only a `|` block has more than one."""
+        _, node = self._find(keys)
+        if not node.keeps_lines:
+            return [node.where]
+        return [Location(node.where.path, node.where.line + 1 + n) for n in range(str(node.value).count("\n") + 1)]
+
+    def _find(self, keys: Keys) -> tuple[Location, _Node]:
         node, where = self._root, self._root.where
         for step in keys:
             if isinstance(node.value, dict) and isinstance(step, str) and step in node.value:
@@ -43,7 +56,7 @@ class Document:
             elif isinstance(node.value, list) and isinstance(step, int) and step < len(node.value):
                 node = node.value[step]
                 where = node.where
-        return where if key else node.where
+        return where, node
 
 
 def read(path: Path) -> Document:
@@ -77,6 +90,13 @@ def _syntax_error(error: yaml.MarkedYAMLError, content: bytes, name: str) -> Inp
     line = b"".join(content.splitlines()[where.line - 1 : where.line])
     if re.match(rb" *\t", line):
         return InputError.of("a tab indents this line; YAML takes spaces only", where)
+    # To YAML such a space is a letter, so the error shows on its line or on the next.
+    for number, text in list(enumerate(content.decode(errors="replace").split("\n"), 1))[max(where.line - 2, 0) :][:2]:
+        if space := re.match(r"(?: *(?:- )*(?:[\w.-]+:|-)?)([^\S\x00-\x7f])", text):
+            cause = f"{unicodedata.name(space[1], 'odd space').lower()} (U+{ord(space[1]):04X})"
+            return InputError.of(
+                f"a {cause} stands where YAML needs a plain space", Location(name, number, space.end())
+            )
     hint = "; quote text that holds ': '" if "mapping values" in str(error.problem) else ""
     return InputError.of(f"not valid YAML: {error.problem}{hint}", where)
 
@@ -112,7 +132,7 @@ class _Composer:
                 raise InputError.of(f"no finished anchor is named {event.anchor!r}", where)
             node = self.anchors[event.anchor]
         elif isinstance(event, yaml.ScalarEvent):
-            node = _Node(event.value, where)
+            node = _Node(event.value, where, keeps_lines=event.style == "|")
         else:
             node = self.collection(event, where, depth + 1)
         if event.anchor:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from ptxgen.errors import Invalid, Location, located
+from ptxgen.errors import Invalid, Location, Problem, located
 from ptxgen.spec import syntax
 from ptxgen.spec.conditions import Condition, Row, Test
 from ptxgen.spec.derived import Lookup, Pattern
@@ -18,8 +18,16 @@ from ptxgen.spec.tables import Tables
 
 _T = TypeVar("_T")
 
-EFFECTS = ("pure", "collective", "stateful", "memory")
+# How much each effect forbids the compiler: nothing; dropping or merging the statement; moving memory accesses past it.
+STRENGTH = {"pure": 0, "collective": 1, "stateful": 1, "memory": 2}
+EFFECTS = tuple(STRENGTH)
+CARRY_FLAG = "carry flag"  # the derived value behind the key `carry_flag`; the space keeps it apart from a spec's own
 MANUAL = "https://docs.nvidia.com/cuda/parallel-thread-execution/index.html"
+
+
+def strongest(effects: Iterable[str]) -> str:
+    """The first of the strongest."""
+    return max(effects, key=STRENGTH.__getitem__)
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,11 @@ class Line:
     guard: tuple[Part, ...]
     opcode: tuple[Part, ...]
     operands: tuple[Part, ...]
+    source: syntax.Statement | None = field(default=None, compare=False)
+
+    @property
+    def uses(self) -> syntax.Uses | None:
+        return self.source.uses if self.source else None
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -99,6 +112,7 @@ class Variant:
     requirements: tuple[Requirement, ...]
     calls: tuple[Call, ...]
     tables: Tables
+    least_effect: str = "pure"  # what its statements need, where the spec declares less
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -213,7 +227,13 @@ class Form:
 
     @property
     def effect(self) -> str:
-        return self["effect"]
+        declared, least = self["effect"], self.variant.least_effect
+        return declared if least == "pure" else strongest((declared, least))
+
+    @property
+    def carry_flag(self) -> str:
+        """`in`, `out` or `inout`; empty if the form leaves the flag alone."""
+        return self[CARRY_FLAG]
 
     @property
     def gate(self) -> Gate:
@@ -248,10 +268,13 @@ class Form:
     def lines(self, unfilled: frozenset[str] = frozenset()) -> list[Line]:
         """The statements, repeats unrolled. The slots in `unfilled` stay open."""
         lookup, lines = self.variant.product.lookup(self.row), []
-        for each in self.variant.statements:
-            for scope in self._scopes(each.repeat, lookup):
-                parts = (self.fill(pieces, scope, unfilled) for pieces in (each.guard, each.opcode, each.operands))
-                lines.append(Line(each.label, *map(tuple, parts)))
+        for source in self.variant.statements:
+            for scope in self._scopes(source.repeat, lookup):
+                guard, opcode, operands = (
+                    tuple(self.fill(pieces, scope, unfilled))
+                    for pieces in (source.guard, source.opcode, source.operands)
+                )
+                lines.append(Line(source.label, guard, opcode, operands, source))
         return lines
 
     def _scopes(self, repeat: syntax.Repeat | None, lookup: Lookup) -> list[Lookup]:
@@ -318,6 +341,7 @@ class Instruction:
     header: str
     variants: tuple[Variant, ...]
     deviations: tuple[Deviation, ...]
+    warnings: tuple[Problem, ...] = ()
 
     @property
     def section(self) -> str:

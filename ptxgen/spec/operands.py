@@ -105,6 +105,12 @@ class Declaration:
             space, width = SPACES[spelled]
         elif types[body].bits not in (8, 16, 32, 64, 128, 256) and types[body].kind != "bool":
             raise Invalid(f"no register holds a {body}; declare the register that packs it")
+        if (
+            default is not None
+            and not self.space
+            and not -(2 ** (types[body].bits - 1)) <= default < 2 ** types[body].bits
+        ):
+            raise Invalid(f"the default {text} does not fit in a {body}")
         count = self._count(lookup, types)
         return Operand(
             self.name, self.role, self.doc, types.get(body), count, space, width, self.const, self.exact, (), default

@@ -63,6 +63,7 @@ class Shared(Closed):
     rules: dict[str, Text] = Field({}, description="Where the key holds, the value must hold too.")
     requires: Cases | None = Field(None, description="Targets and PTX version, always or under a condition.")
     effect: Cases | None = Field(None, description="pure, collective, stateful or memory.")
+    carry_flag: Cases | None = Field(None, description="in, out or inout: whether the carry flag is read or written.")
     call: Text | list[Text] | None = Field(None, description="The C++ calls, where the naming rule is not wanted.")
 
 

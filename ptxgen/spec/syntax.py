@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
-from ptxgen.errors import Invalid, unknown
+from ptxgen.errors import InputError, Invalid, Location, located, unknown
 from ptxgen.spec.derived import Arithmetic
 
 
@@ -45,6 +45,14 @@ class Repeat:
 
 
 @dataclass(frozen=True)
+class Uses:
+    """What an instruction does with each comma-separated operand: `add.cc.u32` has `out in in`, and the flag `out`."""
+
+    roles: tuple[str, ...]  # in, out or inout
+    carry_flag: str = ""  # the same, or empty
+
+
+@dataclass(frozen=True, eq=False)
 class Statement:
     """`@guard opcode operands;`, or a label when it has no opcode."""
 
@@ -53,6 +61,8 @@ class Statement:
     opcode: tuple[Piece, ...] = ()
     operands: tuple[Piece, ...] = ()
     repeat: Repeat | None = None
+    where: Location | None = None
+    uses: Uses | None = None  # set once the statement has been matched against the catalogue
 
 
 _TOKEN = re.compile(
@@ -64,27 +74,46 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _STATEMENT = re.compile(r"(?:for ([a-z]+) in (.+?)\.\.(.+?): )?(@\S+ )?([A-Za-z]\S*)(?: (.*))?")
+_LABEL = re.compile(r"[A-Za-z_][A-Za-z0-9_]*:")
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+# An operand, and then an opcode or a guard with no comma between: the start of another statement.
+_RUN_ON = re.compile(r"[\w\]}>][ \t]*\n\s*(?:@|for |[A-Za-z]\w*(?:[.{]\S+[ \t]+[\w\[{]|:\s))")
 
 
-def parse(text: str, operands: Container[str], known: list[str]) -> tuple[Statement, ...]:
-    """`operands` holds the declared names, and `known` the words to suggest for an undeclared one."""
-    text = re.sub(r"\s+(?=\{?\.[A-Za-z0-9<])|\s+(?=\{,)", "", text)
-    lines = [" ".join(part.split()) for part in re.split(r";|(?<=:)\n", text) if part.strip()]
-    labels = [line[:-1] for line in lines if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*:", line)]
-    scanner = _Scanner(operands, labels, known)
+def parse(text: str, operands: Container[str], known: list[str], places: Sequence[Location]) -> tuple[Statement, ...]:
+    """`operands` holds the declared names, `known` the words to suggest, and `places` where each line stands."""
+    text = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
+
+    def place(offset: int) -> Location:
+        return places[min(text.count("\n", 0, offset), len(places) - 1)]
+
+    written = []
+    for part in re.finditer(rf"{_LABEL.pattern}(?=[ \t]*\n)|[^;\s][^;]*", text):
+        if run_on := _RUN_ON.search(part[0]):
+            raise InputError.of("this statement does not end with ';'", place(part.start() + run_on.start()))
+        joined = re.sub(r"\s+(?=\{?\.[A-Za-z0-9<])|\s+(?=\{,)", "", part[0])
+        written.append((" ".join(joined.split()), place(part.start())))
+    scanner = _Scanner(operands, [line[:-1] for line, _ in written if _LABEL.fullmatch(line)], known)
     statements = []
-    for line in lines:
-        if line[:-1] in labels:
-            statements.append(Statement(label=line[:-1]))
-            continue
-        if not (match := _STATEMENT.fullmatch(line)):
-            raise Invalid(f"cannot read the statement {line!r}")
-        variable, first, last, guard, opcode, rest = match.groups("")
-        repeat = Repeat(variable, Arithmetic(first), Arithmetic(last)) if variable else None
-        statements.append(Statement("", scanner.scan(guard), scanner.scan(opcode, True), scanner.scan(rest), repeat))
+    for line, where in written:
+        with located(where):
+            statements.append(_statement(line, where, scanner))
     if not any(statement.opcode for statement in statements):
         raise Invalid("the syntax has no instruction")
     return tuple(statements)
+
+
+def _statement(line: str, where: Location, scanner: _Scanner) -> Statement:
+    if _LABEL.fullmatch(line):
+        return Statement(label=line[:-1], where=where)
+    if not (match := _STATEMENT.fullmatch(line)):
+        raise Invalid(f"cannot read the statement {line!r}")
+    variable, first, last, guard, opcode, rest = match.groups("")
+    outside_indexes = re.sub(r"(?<=\w)\[[^][]*\]", "", rest)
+    if gap := re.search(r"([\w.%]*[\w\]]) ([\w%\[][\w.]*)", outside_indexes):
+        raise Invalid(f"a ',' or a ';' is missing between {gap[1]!r} and {gap[2]!r}")
+    repeat = Repeat(variable, Arithmetic(first), Arithmetic(last)) if variable else None
+    return Statement("", scanner.scan(guard), scanner.scan(opcode, True), scanner.scan(rest), repeat, where)
 
 
 @dataclass(frozen=True)

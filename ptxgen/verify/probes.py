@@ -6,10 +6,13 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ptxgen.asm import registers
+from ptxgen.asm.statement import Statement
 from ptxgen.emit.environment import Templates
 from ptxgen.errors import InputError
 from ptxgen.spec.gates import Version
-from ptxgen.spec.model import Form, Part, Ref
+from ptxgen.spec.model import Form
+from ptxgen.spec.operands import Operand
 from ptxgen.toolchain.ptxas import Ptxas
 
 _PREFIXES = {"pred": "p", "b8": "c", "b16": "h", "b32": "r", "f32": "f", "b64": "l", "f64": "d", "b128": "q"}
@@ -18,22 +21,16 @@ _HEADER_LINES = 3
 
 def probe(form: Form) -> str:
     """The form on one line, with a register of the declared type for each operand, and immediates at their largest."""
-    lines, numbers = form.lines(), itertools.count()
+    lines, numbers = Statement.of(form).lines, itertools.count()
     held: dict[str, list[str]] = {}
 
-    def spell(part: Part) -> str:
-        if not isinstance(part, Ref):
-            return str(part)
-        operand = part.operand
-        if operand.role == "imm":
-            return str(operand.allowed[-1][-1])
-        kind, count = ("b64", 4) if operand.bits == 256 else (operand.register, operand.count)
+    def register(operand: Operand, element: int) -> str:
         if operand.name not in held:
-            held[operand.name] = [f"%{_PREFIXES[kind]}{next(numbers)}" for _ in range(count or 1)]
-        registers = held[operand.name]
-        return f"{{{', '.join(registers)}}}" if count and part.index is None else registers[part.index or 0]
+            prefix = _PREFIXES["b64" if operand.bits == 256 else operand.register]
+            held[operand.name] = [f"%{prefix}{next(numbers)}" for _ in registers.of_operand(operand)]
+        return held[operand.name][element]
 
-    text = " ".join("".join(map(spell, line.parts)) for line in lines)
+    text = " ".join(registers.spell(line.parts, register, lambda imm: str(imm.allowed[-1][-1])) for line in lines)
     # Older PTX refuses the very declaration of a .b128 register, so it stands on the line that needs it.
     wide = "".join(f".reg .b128 {name}; " for names in held.values() for name in names if name.startswith("%q"))
     return f"{{ {wide}{text} }}" if wide or len(lines) > 1 else text

@@ -9,6 +9,7 @@ requires:
 variants:
   - syntax: add.cc.<type> d, a, b
     effect: stateful
+    carry_flag: out
     modifiers: {type: u32 s32 u64 s64}
     operands:
       d: out <type> -- The sum, wrapped.

@@ -5,6 +5,7 @@ summary: Adds two values and the carry flag; with `.cc`, writes the flag anew.
 manual: extended-precision-arithmetic-instructions-addc
 header: alone
 effect: stateful
+carry_flag: {cc: inout, always: in}
 requires:
   type=u64|s64: ptx 4.3
 modifiers:

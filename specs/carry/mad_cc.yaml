@@ -9,6 +9,7 @@ requires:
 variants:
   - syntax: mad.<half>.cc.<type> d, a, b, c
     effect: stateful
+    carry_flag: out
     modifiers: {half: lo hi, type: u32 s32 u64 s64}
     call: mad_<half>_cc(...)
     operands:

@@ -5,6 +5,7 @@ summary: Adds a value and the carry flag to one half of a product; with `.cc`, w
 manual: extended-precision-arithmetic-instructions-madc
 header: alone
 effect: stateful
+carry_flag: {cc: inout, always: in}
 requires:
   type=u64|s64: ptx 4.3
 modifiers:

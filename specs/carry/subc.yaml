@@ -5,6 +5,7 @@ summary: Subtracts a value and the borrow in the carry flag; with `.cc`, writes 
 manual: extended-precision-arithmetic-instructions-subc
 header: alone
 effect: stateful
+carry_flag: {cc: inout, always: in}
 requires:
   type=u64|s64: ptx 4.3
 modifiers:

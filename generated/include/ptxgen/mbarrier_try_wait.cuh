@@ -1479,7 +1479,6 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, uint64_t state) {
     "mbarrier_wait: what addr points to must be any type of 8 bytes");
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait", true);
-#if PTXGEN_EARLY_CLOBBER
   asm volatile(
     "{\n\t"
     ".reg .pred over;\n\t"
@@ -1490,22 +1489,6 @@ PTXGEN_DEVICE void mbarrier_wait(AddrPtr addr, uint64_t state) {
     :
     : "r"(detail::as_shared(addr)), "l"(state)
     : "memory");
-#else
-  asm volatile(
-    "{\n\t"
-    ".reg .pred over;\n\t"
-    ".reg .b32 addr_;\n\t"
-    ".reg .b64 state_;\n\t"
-    "mov.b32 addr_, %0;\n\t"
-    "mov.b64 state_, %1;\n\t"
-    "retry:\n\t"
-    "mbarrier.try_wait.shared::cta.b64 over, [addr_], state_;\n\t"
-    "@!over bra retry;\n\t"
-    "}"
-    :
-    : "r"(detail::as_shared(addr)), "l"(state)
-    : "memory");
-#endif
 }
 
 /// Waits, without a time limit, until the phase that an arrival returned has completed.
@@ -1530,7 +1513,6 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint6
   static_assert(detail::is_writable<AddrPtr>, "mbarrier_wait writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait", true);
   PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait with sem_relaxed", Sem == dot_sem::relaxed);
-#if PTXGEN_EARLY_CLOBBER
 #if PTXGEN_CAN_SPLICE
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1546,28 +1528,6 @@ PTXGEN_DEVICE void mbarrier_wait(sem_t<Sem>, scope_t<Scope>, AddrPtr addr, uint6
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state) : "memory");
   PTXGEN_FORMS_FDE32009("mbarrier_wait")
 #undef PTXGEN_FORM
-#endif
-#else
-#if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred over;\n\t"
-    ".reg .b32 addr_;\n\t"
-    ".reg .b64 state_;\n\t"
-    "mov.b32 addr_, %0;\n\t"
-    "mov.b64 state_, %1;\n\t"
-    "retry:\n\t"
-    "mbarrier.try_wait%2%3.shared::cta.b64 over, [addr_], state_;\n\t"
-    "@!over bra retry;\n\t"
-    "}", 2, Sem, Scope)
-    :
-    : "r"(detail::as_shared(addr)), "l"(state), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .b32 addr_;\n\t" ".reg .b64 state_;\n\t" "mov.b32 addr_, %0;\n\t" "mov.b64 state_, %1;\n\t" "retry:\n\t" "mbarrier.try_wait" M0 M1 ".shared::cta.b64 over, [addr_], state_;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "l"(state) : "memory");
-  PTXGEN_FORMS_FDE32009("mbarrier_wait")
-#undef PTXGEN_FORM
-#endif
 #endif
 }
 
@@ -1587,7 +1547,6 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, uint32_t phase) {
   static_assert(detail::is_writable<AddrPtr>,
     "mbarrier_wait_parity writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX780("mbarrier_wait_parity", true);
-#if PTXGEN_EARLY_CLOBBER
   asm volatile(
     "{\n\t"
     ".reg .pred over;\n\t"
@@ -1598,22 +1557,6 @@ PTXGEN_DEVICE void mbarrier_wait_parity(AddrPtr addr, uint32_t phase) {
     :
     : "r"(detail::as_shared(addr)), "r"(phase)
     : "memory");
-#else
-  asm volatile(
-    "{\n\t"
-    ".reg .pred over;\n\t"
-    ".reg .b32 addr_;\n\t"
-    ".reg .b32 phase_;\n\t"
-    "mov.b32 addr_, %0;\n\t"
-    "mov.b32 phase_, %1;\n\t"
-    "retry:\n\t"
-    "mbarrier.try_wait.parity.shared::cta.b64 over, [addr_], phase_;\n\t"
-    "@!over bra retry;\n\t"
-    "}"
-    :
-    : "r"(detail::as_shared(addr)), "r"(phase)
-    : "memory");
-#endif
 }
 
 /// Waits, without a time limit, until the phase of this parity has completed.
@@ -1639,7 +1582,6 @@ PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr
     "mbarrier_wait_parity writes through addr, which points to const");
   PTXGEN_NEEDS_SM90_PTX800("mbarrier_wait_parity", true);
   PTXGEN_NEEDS_SM90_PTX860("mbarrier_wait_parity with sem_relaxed", Sem == dot_sem::relaxed);
-#if PTXGEN_EARLY_CLOBBER
 #if PTXGEN_CAN_SPLICE
   asm volatile(
     PTXGEN_SPLICE("{\n\t"
@@ -1655,28 +1597,6 @@ PTXGEN_DEVICE void mbarrier_wait_parity(sem_t<Sem>, scope_t<Scope>, AddrPtr addr
 #define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [%0], %1;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase) : "memory");
   PTXGEN_FORMS_FDE32009("mbarrier_wait_parity")
 #undef PTXGEN_FORM
-#endif
-#else
-#if PTXGEN_CAN_SPLICE
-  asm volatile(
-    PTXGEN_SPLICE("{\n\t"
-    ".reg .pred over;\n\t"
-    ".reg .b32 addr_;\n\t"
-    ".reg .b32 phase_;\n\t"
-    "mov.b32 addr_, %0;\n\t"
-    "mov.b32 phase_, %1;\n\t"
-    "retry:\n\t"
-    "mbarrier.try_wait.parity%2%3.shared::cta.b64 over, [addr_], phase_;\n\t"
-    "@!over bra retry;\n\t"
-    "}", 2, Sem, Scope)
-    :
-    : "r"(detail::as_shared(addr)), "r"(phase), PTXGEN_TEXT(Sem), PTXGEN_TEXT(Scope)
-    : "memory");
-#else
-#define PTXGEN_FORM(M0, M1) asm volatile("{\n\t" ".reg .pred over;\n\t" ".reg .b32 addr_;\n\t" ".reg .b32 phase_;\n\t" "mov.b32 addr_, %0;\n\t" "mov.b32 phase_, %1;\n\t" "retry:\n\t" "mbarrier.try_wait.parity" M0 M1 ".shared::cta.b64 over, [addr_], phase_;\n\t" "@!over bra retry;\n\t" "}" : : "r"(detail::as_shared(addr)), "r"(phase) : "memory");
-  PTXGEN_FORMS_FDE32009("mbarrier_wait_parity")
-#undef PTXGEN_FORM
-#endif
 #endif
 }
 
