@@ -141,6 +141,7 @@ def prose(instruction: Instruction) -> dict[str, object]:
         "summary": {instruction.summary, *(variant.summary for variant in variants)},
         "description": words(instruction.description),
         "pitfalls": set(map(words, instruction.pitfalls)),
+        "hazards": [(hazard.name, hazard.harm, hazard.when.text, hazard.message) for hazard in instruction.hazards],
         "example": words(instruction.example),
         "manual links": set(instruction.manual),
         "operand names or descriptions": {(each.name, each.doc) for each in declarations},

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from ptxgen.errors import InputError, Invalid, Location, Problems, located, unknown
-from ptxgen.spec import checks, conditions, derived, operands, schema, syntax
+from ptxgen.spec import checks, conditions, derived, hazards, operands, schema, syntax
 from ptxgen.spec.conditions import ALWAYS, Condition
 from ptxgen.spec.document import Document, Keys
 from ptxgen.spec.gates import Gate, Version
@@ -36,13 +36,14 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
     reader = _Reader(document, tables)
     shared = reader.level(spec, ())
     levels = [reader.level(each, ("variants", number)) for number, each in enumerate(spec.variants)]
-    variants, deviations = [], []
+    variants, deviations, known_hazards = [], [], reader.hazards(spec.hazards)
     for number, each in enumerate(spec.variants):
         declared = [*spec.operands, *each.operands]
         with reader.problems.at(where := document.at("variants", number, "syntax")):
             statements = syntax.parse(each.syntax, declared, declared, document.lines("variants", number, "syntax"))
             if not reader.problems.found:
-                variants.append(_variant(spec, each, statements, where, shared, levels[number], tables))
+                variant = _variant(spec, each, statements, where, shared, levels[number], tables)
+                variants.append(replace(variant, hazards=known_hazards))
     for number, exception in enumerate(spec.exceptions):
         with reader.problems.at(document.at("exceptions", number)):
             deviations.append(reader.deviation(exception, number))
@@ -149,6 +150,14 @@ class _Reader:
         arguments = None if listed in (None, "...") else tuple(listed.replace(",", " ").split())
         name = derived.Pattern(match["name"]) if match["name"] else None
         return Call(name, arguments, self.condition(match["when"] or "always", where), where)
+
+    def hazards(self, specs: Mapping[str, schema.HazardSpec]) -> tuple[hazards.Hazard, ...]:
+        found = []
+        for name, spec in specs.items():
+            with self.problems.at(where := self.at("hazards", name, key=True)):
+                when = self.condition(spec.condition, self.at("hazards", name, "if"))
+                found.append(hazards.build(name, spec, when, where, self.tables.targets))
+        return tuple(found)
 
     def deviation(self, spec: schema.ExceptionSpec, number: int) -> Deviation:
         first, dots, last = (spec.releases or "..").partition("..")

@@ -39,6 +39,9 @@ def instruction(
     for variant in built.variants:
         with problems.at(variant.where):
             _rows(variant, problems)
+    for hazard in built.variants[0].hazards:
+        if hazard not in built.hazards:
+            problems.add(hazard.where, f"no form meets the condition of the hazard {hazard.name!r}")
     problems.raise_any()
 
 

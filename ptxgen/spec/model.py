@@ -12,6 +12,7 @@ from ptxgen.spec import syntax
 from ptxgen.spec.conditions import Condition, Row, Test
 from ptxgen.spec.derived import Lookup, Pattern
 from ptxgen.spec.gates import Gate, Version
+from ptxgen.spec.hazards import Hazard
 from ptxgen.spec.operands import MAX_REGISTERS, Declaration, Operand
 from ptxgen.spec.product import Product, picker
 from ptxgen.spec.tables import Tables
@@ -113,6 +114,7 @@ class Variant:
     calls: tuple[Call, ...]
     tables: Tables
     least_effect: str = "pure"  # what its statements need, where the spec declares less
+    hazards: tuple[Hazard, ...] = ()  # all of its instruction's
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -159,6 +161,12 @@ class Variant:
     @cached_property
     def gate_of(self) -> Callable[[Row], Gate]:
         return _remembering(self.gate_key, lambda row: self.tables.targets.meet(self.gates_of(row)))
+
+    @cached_property
+    def hazards_of(self) -> Callable[[Row], tuple[Hazard, ...]]:
+        tests = [(self.test(hazard.when), hazard) for hazard in self.hazards]
+        key = self.reads([term.name for hazard in self.hazards for term in hazard.when.terms])
+        return _remembering(key, lambda row: tuple(hazard for holds, hazard in tests if holds(row)))
 
     @cached_property
     def operand_of(self) -> Mapping[str, Callable[[Row], Operand]]:
@@ -238,6 +246,11 @@ class Form:
     @property
     def gate(self) -> Gate:
         return self.variant.gate_of(self.row)
+
+    @property
+    def hazards(self) -> tuple[Hazard, ...]:
+        """Those that concern this form. `Hazard.hits` says whether one affects a given build."""
+        return self.variant.hazards_of(self.row)
 
     @property
     def opcode(self) -> str:
@@ -355,6 +368,13 @@ class Instruction:
     @property
     def forms(self) -> list[Form]:
         return [form for variant in self.variants for form in variant.forms]
+
+    @cached_property
+    def hazards(self) -> tuple[Hazard, ...]:
+        """Those that concern at least one of its forms."""
+        variants = [variant for variant in self.variants if variant.hazards]
+        found = {hazard for variant in variants for row in variant.rows for hazard in variant.hazards_of(row)}
+        return tuple(hazard for hazard in self.variants[0].hazards if hazard in found)
 
     @cached_property
     def gate(self) -> Gate:

@@ -82,6 +82,17 @@ class ExceptionSpec(Closed):
     reason: Text
 
 
+class HazardSpec(Closed):
+    harm: Literal["miscompiled", "dropped", "slow"]
+    condition: Text = Field("always", alias="if", description="The forms that it concerns.")
+    targets: Text | None = Field(None, description="The targets that it hits, written like a requirement.")
+    spared: Text | None = Field(None, alias="except", description="Those among them that it does not hit.")
+    releases: Scalar | None = Field(None, description="The CUDA toolkits that it hits, such as '..13.3'.")
+    flags: Words = Field([], description="rdc or debug, if it hits only such builds.")
+    problem: Text = Field(description="What the toolchain does, and to which forms.")
+    instead: Text | None = Field(None, description="The safe way.")
+
+
 class InstructionSpec(Shared):
     """One PTX instruction."""
 
@@ -91,6 +102,7 @@ class InstructionSpec(Shared):
     manual: Anchor | list[Anchor] = Field([], description="Its sections in the PTX manual.")
     description: Text | None = None
     pitfalls: list[Text] = []
+    hazards: dict[Name, HazardSpec] = Field({}, description="Legal forms that some toolchain gets wrong, by name.")
     example: Text | None = Field(None, description="C++ that compiles after the instruction's header.")
     header: Literal["umbrella", "alone", "split"] = Field(
         "umbrella", description="alone: not in ptx.cuh. split: that, and one small header for each function."

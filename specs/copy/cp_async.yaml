@@ -42,6 +42,15 @@ variants:
     requires: ptx 7.5
     modifiers: {cop: cg}
     operands: *sixteen
+hazards:
+  cp_async_cache_policy:
+    harm: miscompiled
+    if: L2::cache_hint
+    targets: sm_90
+    releases: ..13.3
+    problem: ptxas may make a copy with a cache policy read registers that nothing wrote, as when the destination
+      moves in a loop. The kernel then stops with "illegal instruction".
+    instead: Leave the policy out, or build with CUDA 13.4 or later.
 pitfalls:
   - "`__syncthreads()` does not wait for these copies, and a wait covers only the caller's own. To read what other
     threads copied, each of them waits and then the block synchronizes."

@@ -67,14 +67,33 @@ variants:
     modifiers:
       to: {tag: space, values: global}
       from: {tag: space, values: "shared::cta"}
+hazards:
+  cluster_copy_driver_call:
+    harm: slow
+    if: to=shared::cluster and from=global
+    targets: sm_120
+    problem: ptxas turns a bulk copy from global memory to `space_cluster` into a call into the driver.
+    instead: For the block's own memory, use `space_shared`.
+  multicast_advisory:
+    harm: slow
+    if: multicast
+    targets: sm_90
+    except: sm_90a tcgen05
+    releases: 12.2..
+    problem: ptxas warns that multicast may be much slower on this target, and `-Werror` makes that an error.
+    instead: Build for one of the targets excepted, or let each block copy for itself. To keep the multicast, pass
+      `-Xptxas -suppress-async-bulk-multicast-advisory-warning`.
 pitfalls:
   - The copy runs in the async proxy, and `__syncthreads()` alone does not show it ordinary writes. Each thread that
     wrote the source calls `fence_proxy_async()`, the block synchronizes, and then one thread begins the copy.
+  - Reads need the fence too. Before a copy refills a buffer that threads have read with ordinary loads, each reader
+    calls `fence_proxy_async()` and then arrives at the barrier that frees the buffer.
   - The barrier must expect `size` bytes. With multicast, the barrier of each receiving block expects them, and all
     those barriers must be initialized before the copy begins.
   - The source must stay as it is, and its block alive, until the copy has read it.
   - One thread begins a copy. If a whole warp makes the call, there are 32 copies and 32 times the bytes.
-  - A `space_shared` destination needs CUDA 12.8. From global memory, `space_cluster` takes the block's own memory too.
+  - A `space_shared` destination needs CUDA 12.8. From global memory, `space_cluster` takes the block's own memory too,
+    but is slow on sm_120 and later.
 example: |
   #include <ptxgen/cp_async_bulk_commit_group.cuh>
   #include <ptxgen/cp_async_bulk_wait_group.cuh>

@@ -47,6 +47,9 @@ variants:
   - syntax: cp.async.bulk.prefetch.tensor.<dim>.L2.<space>.<mode>.L2::cache_hint{.override::global_address}
       .<attributes> [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets}, policy
 pitfalls:
+  - A map in global memory is read through the tensormap proxy, which may hold an older one. Before its first use in a
+    block, acquire it with `fence_proxy_tensormap_generic(sem_acquire, scope_sys, map, n32_t<128>{})`, also if the host
+    wrote it. A `__grid_constant__` parameter needs no fence.
   - This fetches the data. To fetch the map itself, use `prefetch.tensormap`.
 example: |
   __device__ void warm(const void* map, int column, int row) {

@@ -78,15 +78,37 @@ variants:
       to: {tag: space, values: global}
       from: {tag: space, values: "shared::cta"}
       mode: tile tile::scatter4 im2col_no_offs im2col_no_offs::w
+hazards:
+  cluster_copy_driver_call:
+    harm: slow
+    if: to=shared::cluster and from=global
+    targets: sm_120
+    problem: ptxas turns a bulk copy from global memory to `space_cluster` into a call into the driver.
+    instead: For the block's own memory, use `space_shared`.
+  multicast_advisory:
+    harm: slow
+    if: multicast
+    targets: sm_90
+    except: sm_90a tcgen05
+    releases: 12.2..
+    problem: ptxas warns that multicast may be much slower on this target, and `-Werror` makes that an error.
+    instead: Build for one of the targets excepted, or let each block copy for itself. To keep the multicast, pass
+      `-Xptxas -suppress-async-bulk-multicast-advisory-warning`.
 pitfalls:
   - The copy runs in the async proxy. Each thread that wrote the box to be stored calls `fence_proxy_async()`, and the
     block synchronizes, before one thread begins the store.
+  - Reads need the fence too. Before a copy refills a buffer that threads have read with ordinary loads, each reader
+    calls `fence_proxy_async()` and then arrives at the barrier that frees the buffer.
   - The barrier must expect the bytes of the whole box, those outside the tensor too. With multicast, the barrier of
     each receiving block expects them, and all those barriers must be initialized before the copy begins.
   - A map that is passed by value must be a `const __grid_constant__` parameter. Otherwise its address is that of a
     copy in local memory.
+  - A map in global memory is read through the tensormap proxy, which may hold an older one. Before its first use in a
+    block, acquire it with `fence_proxy_tensormap_generic(sem_acquire, scope_sys, map, n32_t<128>{})`, also if the host
+    wrote it. A `__grid_constant__` parameter needs no fence.
   - One thread begins a copy. If a whole warp makes the call, there are 32 copies and 32 times the bytes.
-  - A `space_shared` destination needs CUDA 12.8. `space_cluster` takes the block's own memory too, from CUDA 12.0.
+  - A `space_shared` destination needs CUDA 12.8. `space_cluster` takes the block's own memory too, from CUDA 12.0,
+    but is slow on sm_120 and later.
   - A load's coordinates may be negative, but a store's may not.
 example: |
   #include <ptxgen/cp_async_bulk_commit_group.cuh>

@@ -37,6 +37,9 @@ variants:
     call: cp_reduce_async_bulk_tensor_<how>_<override>_<L2::cache_hint>(to, from, op, map, base, sizes, strides,
       strides_high, coords, src, policy)
 pitfalls:
+  - A map in global memory is read through the tensormap proxy, which may hold an older one. Before its first use in a
+    block, acquire it with `fence_proxy_tensormap_generic(sem_acquire, scope_sys, map, n32_t<128>{})`, also if the host
+    wrote it. A `__grid_constant__` parameter needs no fence.
   - The reduction runs in the async proxy. Each thread that wrote the box calls `fence_proxy_async()`, and the block
     synchronizes, before one thread begins it.
   - The compiler cannot check the operation against the map's type. `op_inc` and `op_dec` need `u32`, the bitwise

@@ -11,9 +11,16 @@ operands:
   count: imm 24..256 step 8 -- The new number of registers for each thread.
 variants:
   - syntax: setmaxnreg.<action>.sync.aligned.u32 count
+hazards:
+  setmaxnreg_rdc:
+    harm: dropped
+    flags: rdc
+    problem: ptxas drops `setmaxnreg`, so every warp keeps the registers that it started with.
+    instead: Compile this kernel without `-rdc`.
 pitfalls:
   - All warps of a warpgroup must make the same call.
-  - ptxas ignores it, with a warning, unless the kernel has a register limit, as `__launch_bounds__(threads, 1)` gives.
+  - ptxas ignores it unless the kernel has a register limit, as `__launch_bounds__(threads, 1)` gives. It also ignores
+    it under `-rdc` and `-G`. Each time it says so in a line of `info`, which `-Werror` lets through.
   - "`.inc` blocks until other warps have released enough registers, so it hangs if none does."
 example: |
   __global__ void __launch_bounds__(384, 1) kernel() {

@@ -9,7 +9,7 @@ modifiers:
   space: global shared::cta generic
 operands:
   map: <space> void* -- The tensor map, aligned to 128 bytes.
-  ord: imm 0..4 = 0 -- Which dimension, the innermost being 0. Stride 0 is that of dimension 1.
+  ord: imm 0..4 = 0 -- Which dimension, the innermost being 0.
 call: tensormap_replace_<field>(space, map, ord, value)
 variants:
   - syntax: tensormap.replace.tile.<field>.<space>.b1024.b64 [map], value
@@ -27,7 +27,8 @@ variants:
   - syntax: tensormap.replace.tile.<field>.<space>.b1024.b64 [map], ord, value
     modifiers: {field: global_stride}
     operands:
-      value: b64 -- The new stride in bytes, a multiple of 16.
+      ord: imm 0..3 = 0 -- Which stride. Stride 0 is that of dimension 1, as the innermost dimension has none.
+      value: b64 -- The new stride in bytes, a multiple of 16. Before CUDA 12.5, the stride divided by 16.
   - syntax: tensormap.replace.tile.<field>.<space>.b1024.b32 [map], value
     modifiers: {field: elemtype}
     operands:
@@ -62,6 +63,13 @@ variants:
     modifiers: {field: fill_mode}
     operands:
       value: imm 0..1 = 0 -- What is loaded from outside the tensor, zero or NaN.
+hazards:
+  tensormap_stride_unit:
+    harm: miscompiled
+    if: field=global_stride
+    releases: ..12.4
+    problem: ptxas takes a `global_stride` in units of 16 bytes, where later releases take bytes.
+    instead: Pass `stride >> 4` to these releases, or build with CUDA 12.5 or later.
 pitfalls:
   - Copies read maps through a proxy of their own. Publish a change with `tensormap_cp_fenceproxy` or a releasing
     `fence_proxy_tensormap_generic`, and acquire it with that fence in each block that uses the map.

@@ -67,10 +67,27 @@ variants:
       type=f32: op=add
       type!=f32: noftz
       vec=v8: type=f16|bf16
+hazards:
+  remote_atomic:
+    harm: miscompiled
+    if: space=shared::cluster and op=min|max|and|or|xor and type=u64|s64|b64
+      or space=shared::cluster and type=f16x2|bf16x2
+    targets: sm_90
+    problem: ptxas turns a 64-bit `min`, `max`, `and`, `or` or `xor` in another block's shared memory into a plain load
+      and store, which loses updates. It does the same to an addition of `.f16x2` or `.bf16x2`, and adds the bits as
+      integers.
+    instead: Use a loop of `atom` with `op_cas`, or `space_shared` for the block's own memory.
+  remote_float_add:
+    harm: miscompiled
+    if: space=shared::cluster and type=f32|f64
+    targets: sm_90
+    releases: ..12.2
+    problem: ptxas turns an addition of `float` or `double` in another block's shared memory into a plain load and
+      store, which loses updates.
+    instead: Use a loop of `atom` with `op_cas`, or build with CUDA 12.3 or later.
 pitfalls:
-  - In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates on an H100, and adding
-    `.f16x2` or `.bf16x2` gives wrong sums. ptxas turns them into a plain load and store there, also in asm written by
-    hand. Use a loop of `op_cas`.
+  - In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates, and adding `.f16x2` or
+    `.bf16x2` gives wrong sums. That is so through a generic pointer too, where no compiler can warn of it.
   - Two atomics are atomic towards each other only if the scope of each includes the other's thread. The host and
     other GPUs need `scope_sys`.
   - Adding a `float` flushes subnormals to zero in global memory, and keeps them in shared memory.

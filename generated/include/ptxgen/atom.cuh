@@ -2,9 +2,8 @@
 // atom: Changes a value in memory atomically, and returns what it was.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom
 //
-// Pitfall: In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates on an H100, and
-// adding `.f16x2` or `.bf16x2` gives wrong sums. ptxas turns them into a plain load and store there, also in asm
-// written by hand. Use a loop of `op_cas`.
+// Pitfall: In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates, and adding
+// `.f16x2` or `.bf16x2` gives wrong sums. That is so through a generic pointer too, where no compiler can warn of it.
 //
 // Pitfall: Two atomics are atomic towards each other only if the scope of each includes the other's thread. The host
 // and other GPUs need `scope_sys`.

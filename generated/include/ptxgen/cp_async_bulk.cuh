@@ -5,6 +5,9 @@
 // Pitfall: The copy runs in the async proxy, and `__syncthreads()` alone does not show it ordinary writes. Each thread
 // that wrote the source calls `fence_proxy_async()`, the block synchronizes, and then one thread begins the copy.
 //
+// Pitfall: Reads need the fence too. Before a copy refills a buffer that threads have read with ordinary loads, each
+// reader calls `fence_proxy_async()` and then arrives at the barrier that frees the buffer.
+//
 // Pitfall: The barrier must expect `size` bytes. With multicast, the barrier of each receiving block expects them, and
 // all those barriers must be initialized before the copy begins.
 //
@@ -13,7 +16,7 @@
 // Pitfall: One thread begins a copy. If a whole warp makes the call, there are 32 copies and 32 times the bytes.
 //
 // Pitfall: A `space_shared` destination needs CUDA 12.8. From global memory, `space_cluster` takes the block's own
-// memory too.
+// memory too, but is slow on sm_120 and later.
 #ifndef PTXGEN_CP_ASYNC_BULK_CUH
 #define PTXGEN_CP_ASYNC_BULK_CUH
 

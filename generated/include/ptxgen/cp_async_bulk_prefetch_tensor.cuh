@@ -2,6 +2,10 @@
 // cp.async.bulk.prefetch.tensor: Asks for a box of a tensor to be brought into L2.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cp-async-bulk-prefetch-tensor
 //
+// Pitfall: A map in global memory is read through the tensormap proxy, which may hold an older one. Before its first
+// use in a block, acquire it with `fence_proxy_tensormap_generic(sem_acquire, scope_sys, map, n32_t<128>{})`, also if
+// the host wrote it. A `__grid_constant__` parameter needs no fence.
+//
 // Pitfall: This fetches the data. To fetch the map itself, use `prefetch.tensormap`.
 #ifndef PTXGEN_CP_ASYNC_BULK_PREFETCH_TENSOR_CUH
 #define PTXGEN_CP_ASYNC_BULK_PREFETCH_TENSOR_CUH

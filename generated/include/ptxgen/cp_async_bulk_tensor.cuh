@@ -5,16 +5,23 @@
 // Pitfall: The copy runs in the async proxy. Each thread that wrote the box to be stored calls `fence_proxy_async()`,
 // and the block synchronizes, before one thread begins the store.
 //
+// Pitfall: Reads need the fence too. Before a copy refills a buffer that threads have read with ordinary loads, each
+// reader calls `fence_proxy_async()` and then arrives at the barrier that frees the buffer.
+//
 // Pitfall: The barrier must expect the bytes of the whole box, those outside the tensor too. With multicast, the
 // barrier of each receiving block expects them, and all those barriers must be initialized before the copy begins.
 //
 // Pitfall: A map that is passed by value must be a `const __grid_constant__` parameter. Otherwise its address is that
 // of a copy in local memory.
 //
+// Pitfall: A map in global memory is read through the tensormap proxy, which may hold an older one. Before its first
+// use in a block, acquire it with `fence_proxy_tensormap_generic(sem_acquire, scope_sys, map, n32_t<128>{})`, also if
+// the host wrote it. A `__grid_constant__` parameter needs no fence.
+//
 // Pitfall: One thread begins a copy. If a whole warp makes the call, there are 32 copies and 32 times the bytes.
 //
 // Pitfall: A `space_shared` destination needs CUDA 12.8. `space_cluster` takes the block's own memory too, from CUDA
-// 12.0.
+// 12.0, but is slow on sm_120 and later.
 //
 // Pitfall: A load's coordinates may be negative, but a store's may not.
 #ifndef PTXGEN_CP_ASYNC_BULK_TENSOR_CUH

@@ -3,6 +3,10 @@
 // memory.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cp-reduce-async-bulk-tensor
 //
+// Pitfall: A map in global memory is read through the tensormap proxy, which may hold an older one. Before its first
+// use in a block, acquire it with `fence_proxy_tensormap_generic(sem_acquire, scope_sys, map, n32_t<128>{})`, also if
+// the host wrote it. A `__grid_constant__` parameter needs no fence.
+//
 // Pitfall: The reduction runs in the async proxy. Each thread that wrote the box calls `fence_proxy_async()`, and the
 // block synchronizes, before one thread begins it.
 //

@@ -7,6 +7,12 @@
 //
 // Pitfall: After ordinary stores to shared memory, each writing thread calls `fence_proxy_async` and then meets the
 // others at a barrier, before one of them starts a bulk copy or a `wgmma` that reads the data.
+//
+// Pitfall: Reads need it too. Before a bulk copy refills shared memory that threads have read with ordinary loads,
+// each reader calls `fence_proxy_async` and then arrives at the barrier that frees the buffer.
+//
+// Pitfall: A tensor map in global memory is read through the tensormap proxy. Each block acquires it with
+// `fence_proxy_tensormap_generic` before its first use, also if the host wrote it with `cudaMemcpy`.
 #ifndef PTXGEN_FENCE_CUH
 #define PTXGEN_FENCE_CUH
 

@@ -2,9 +2,8 @@
 // red: Changes a value in memory atomically, without waiting for a result.
 // https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red
 //
-// Pitfall: In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates on an H100, and
-// adding `.f16x2` or `.bf16x2` gives wrong sums. ptxas turns them into a plain load and store there, also in asm
-// written by hand. Use a loop of `op_cas`.
+// Pitfall: In another block's shared memory, 64-bit minimum, maximum, and, or and xor lose updates, and adding
+// `.f16x2` or `.bf16x2` gives wrong sums. That is so through a generic pointer too, where no compiler can warn of it.
 //
 // Pitfall: A reduction is no read, so a fence after it acquires nothing. Use `atom` where the thread goes on to read
 // what others published.

@@ -4,8 +4,8 @@
 //
 // Pitfall: All warps of a warpgroup must make the same call.
 //
-// Pitfall: ptxas ignores it, with a warning, unless the kernel has a register limit, as `__launch_bounds__(threads,
-// 1)` gives.
+// Pitfall: ptxas ignores it unless the kernel has a register limit, as `__launch_bounds__(threads, 1)` gives. It also
+// ignores it under `-rdc` and `-G`. Each time it says so in a line of `info`, which `-Werror` lets through.
 //
 // Pitfall: `.inc` blocks until other warps have released enough registers, so it hangs if none does.
 #ifndef PTXGEN_SETMAXNREG_CUH

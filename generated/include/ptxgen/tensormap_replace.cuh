@@ -138,7 +138,7 @@ PTXGEN_DEVICE void tensormap_replace_rank(space_t<Space>, MapPtr map, ValueType 
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
-/// @param ord Which dimension, the innermost being 0. Stride 0 is that of dimension 1.
+/// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
@@ -176,7 +176,7 @@ PTXGEN_DEVICE void tensormap_replace_box_dim(space_t<Space>, MapPtr map, n32_t<O
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
-/// @param ord Which dimension, the innermost being 0. Stride 0 is that of dimension 1.
+/// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
@@ -214,7 +214,7 @@ PTXGEN_DEVICE void tensormap_replace_global_dim(space_t<Space>, MapPtr map, n32_
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
-/// @param ord Which dimension, the innermost being 0. Stride 0 is that of dimension 1.
+/// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_element_stride(
@@ -253,7 +253,7 @@ PTXGEN_DEVICE void tensormap_replace_element_stride(
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
-/// @param ord Which dimension, the innermost being 0. Stride 0 is that of dimension 1.
+/// @param ord Which dimension, the innermost being 0.
 /// @param value The new extent or step in elements.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_element_size(
@@ -292,8 +292,8 @@ PTXGEN_DEVICE void tensormap_replace_element_size(
 ///
 /// Needs sm_90a with PTX 8.3, sm_100a or sm_101a/sm_110a with PTX 8.6, sm_120a with PTX 8.7, sm_100f or sm_101f/sm_110f or sm_120f with PTX 8.8.
 /// @param map The tensor map, aligned to 128 bytes.
-/// @param ord Which dimension, the innermost being 0. Stride 0 is that of dimension 1.
-/// @param value The new stride in bytes, a multiple of 16.
+/// @param ord Which stride. Stride 0 is that of dimension 1, as the innermost dimension has none.
+/// @param value The new stride in bytes, a multiple of 16. Before CUDA 12.5, the stride divided by 16.
 template <int OrdImm = 0, class MapPtr, dot_space Space, class ValueType, detail::lazy Lazy = detail::on_call>
 PTXGEN_DEVICE void tensormap_replace_global_stride(
   space_t<Space>, MapPtr map, n32_t<OrdImm> /*ord*/, ValueType value) {
@@ -301,7 +301,7 @@ PTXGEN_DEVICE void tensormap_replace_global_stride(
     "tensormap.replace takes space_global, space_shared or space_generic here");
   static_assert(sizeof(ValueType) == 8, "tensormap.replace: value must be any type of 8 bytes");
   static_assert(detail::is_writable<MapPtr>, "tensormap.replace writes through map, which points to const");
-  static_assert(detail::in_range(OrdImm, 0, 4), "tensormap.replace: ord must be from 0 to 4");
+  static_assert(detail::in_range(OrdImm, 0, 3), "tensormap.replace: ord must be from 0 to 3");
   PTXGEN_NEEDS_SM90A_ETC_3BA3CD("tensormap.replace.tile.global_stride.b1024.b64", true);
   if constexpr (Space == dot_space::global) {
     asm volatile("tensormap.replace.tile.global_stride.global.b1024.b64 [%0], %1, %2;"
