@@ -9,6 +9,7 @@ import re
 
 import pytest
 
+from ptxgen.asm.guard import guarded as with_guard
 from ptxgen.asm.statement import Statement
 from tests import specs
 
@@ -94,3 +95,12 @@ def test_the_headers_bind_what_the_interpreter_asks_for(snippets):
             bound.setdefault(expression, modifiers)  # the second is for compilers that have no `&`
         bound.pop("g", None)
         assert bound == observed(steps[lowered.instruction.name]), header
+
+
+def test_a_guard_makes_every_output_read_write_and_changes_nothing_else(snippets):
+    project, steps = snippets
+    for instruction in project.instructions():
+        statement, guard = with_guard(Statement.of(instruction.forms[0]), project.catalog.tables.types["pred"])
+        derived = {name: constraint.modifiers for name, constraint in statement.constraints.items() if name != "g"}
+        expected = {name: wanted.replace("=", "+") for name, wanted in observed(steps[instruction.name]).items()}
+        assert derived == expected | {guard.name: ""}, instruction.forms[0].ptx

@@ -1,0 +1,39 @@
+"""Makes any statement run only where a condition holds, by a predicate inside the statement.
+
+One instruction takes the predicate itself: `@guard ld.global.u32 d, [addr];`. Several are jumped over, since they may
+have predicates and labels of their own: `@!guard bra skip; ...; skip:`. Either way the outputs become read-write, so
+that they keep their values where the condition is false.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from dataclasses import replace
+
+from ptxgen.asm.statement import Statement
+from ptxgen.spec.model import Line, Ref
+from ptxgen.spec.operands import Operand
+from ptxgen.spec.tables import Type
+
+
+def guarded(statement: Statement, predicate: Type) -> tuple[Statement, Operand]:
+    """The guarded statement, and its new last operand. `predicate` is the type `pred` of the tables."""
+    guard = Operand(_unused("guard", statement.operands), "in", "Whether the instruction runs.", predicate)
+    first, *others = statement.lines
+    if others or first.guard:
+        skip = _unused("skip", {*statement.operands, *(line.label for line in statement.lines)})
+        jump = Line("", ("@!", Ref(guard), " "), ("bra",), (skip,))
+        lines = [jump, *statement.lines, Line(skip, (), (), ())]
+    else:
+        lines = [replace(first, guard=("@", Ref(guard), " "))]
+    operands = {
+        name: replace(operand, role="inout") if operand.role == "out" else operand
+        for name, operand in statement.operands.items()
+    }
+    return Statement(lines, operands | {guard.name: guard}, statement.effect), guard
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name = f"outer_{name}"
+    return name
