@@ -121,7 +121,7 @@ class Project:
 
     def files(self, progress: Progress = _silent) -> list[tree.File]:
         """The headers, docs and schemas, without those that list all instructions."""
-        from ptxgen.emit import portable
+        from ptxgen.emit import generic, portable
 
         renderer = self.renderer
         own = (
@@ -130,7 +130,8 @@ class Project:
             for file in (*renderer.headers(lowered), *renderer.docs(lowered))
         )
         stems = [each.instruction.stem for each in self._rendered]
-        return [*renderer.support(), *own, *portable.files(self.catalog, stems, renderer)]
+        extras = (*generic.files(self._rendered, renderer), *portable.files(self.catalog, stems, renderer))
+        return [*renderer.support(), *own, *extras]
 
     def single_header(self, progress: Progress = _silent) -> str:
         """The wrappers as one header that includes nothing."""

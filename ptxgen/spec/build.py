@@ -61,6 +61,7 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
         tuple(variants),
         tuple(deviations),
         tuple(reader.problems.warnings),
+        generic=spec.generic,
     )
     declarations = [
         entry for level in (shared, *levels) for part in (level.slots, level.declarations) for entry in part.values()

@@ -355,6 +355,7 @@ class Instruction:
     variants: tuple[Variant, ...]
     deviations: tuple[Deviation, ...]
     warnings: tuple[Problem, ...] = ()
+    generic: bool = False  # it also has one call for all its functions
 
     @property
     def section(self) -> str:

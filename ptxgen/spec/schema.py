@@ -107,6 +107,7 @@ class InstructionSpec(Shared):
     header: Literal["umbrella", "alone", "split"] = Field(
         "umbrella", description="alone: not in ptx.cuh. split: that, and one small header for each function."
     )
+    generic: bool = Field(False, description="Also render one call for templates, which picks a function by its words.")
     variants: list[VariantSpec] = Field(min_length=1)
     exceptions: list[ExceptionSpec] = Field([], description="Where ptxas and the spec differ, and why.")
 

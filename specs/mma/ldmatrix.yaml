@@ -7,6 +7,7 @@ description: |
   Each lane names one row of 16 bytes. With 8 rows to a matrix, lanes 0 to 7 name the rows of the first, lanes 8 to 15
   those of the second, and so on. Lane `l` receives bytes `l % 4 * 4` onwards of row `l / 4` of each matrix, or of its
   transpose with `.trans`. The length of `d` gives the number of matrices; one of 16 by 16 takes two registers.
+generic: true
 effect: memory
 modifiers:
   num: x1 x2 x4

@@ -11,6 +11,7 @@ description: |
   at row `g + i % 2 * 8` and column `(i / 2 * 4 + t) * p` of A. Register `i` of `b` starts at row `(i * 4 + t) * p` of
   column `g` of B. Element `i` of `c` and `d` is at row `g + i / 2 * 8` and column `t * 2 + i % 2`. Only `.m8n8k4` with
   `.f16` differs: it computes four products, one for each group of 8 lanes.
+generic: true
 effect: collective
 header: alone
 let:

@@ -11,6 +11,7 @@ description: |
   `metadata` has four bits for each chunk: two 2-bit positions of what is kept. For `.tf32` they are `0b0100` for the
   first element and `0b1110` for the second. One, two or all of every four lanes supply it, depending on the shape, and
   `selector` says which. `.sp::ordered_metadata` promises that the lower position comes first.
+generic: true
 effect: collective
 header: alone
 modifiers:

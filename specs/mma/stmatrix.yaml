@@ -9,6 +9,7 @@ description: |
   `.trans` transposes it on the way. The length of `a` gives the number of matrices.
 
   Without a space tag, the address is in the block's shared memory.
+generic: true
 effect: memory
 modifiers:
   num: x1 x2 x4

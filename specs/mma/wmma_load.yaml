@@ -7,6 +7,7 @@ description: |
   All 32 lanes pass the same address and stride. `.a` is M by K, `.b` is K by N and `.c` is M by N. Which lane receives
   which element depends on the GPU, so the registers are good for `wmma` instructions of the same shape, and for
   arithmetic that treats every element alike.
+generic: true
 effect: memory
 header: alone
 modifiers:

@@ -6,6 +6,7 @@ manual: warp-level-matrix-instructions-wmma-mma
 description: |
   Computes `D = A * B + C`. All 32 lanes take part, and `d` may be the same array as `c`. An opcode with only two types
   names those of D and C, and multiplies `.f16`.
+generic: true
 effect: collective
 header: alone
 modifiers:

@@ -5,6 +5,7 @@ summary: Stores the result of `wmma.mma` from a warp's registers to memory.
 manual: warp-level-matrix-instructions-wmma-st
 description: |
   All 32 lanes pass the same address and stride. The matrix is M by N, and the shape must be the one that computed it.
+generic: true
 effect: memory
 header: alone
 modifiers:

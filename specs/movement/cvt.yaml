@@ -13,6 +13,7 @@ description: |
   subnormal `.f32` inputs and results. A `.scaled` form divides by powers of two before it narrows, or multiplies by
   them after it widens.
 header: alone
+generic: true
 effect: pure
 operands:
   d: out <dtype> -- The result.

@@ -9,6 +9,7 @@ description: |
 
   `.red` also returns the least or greatest of the thread's values: by magnitude with `.abs`, and NaN if there is one
   with `.NaN`. `.spcompress` keeps the two least or greatest of every four values, and reports their positions.
+generic: true
 effect: memory
 modifiers:
   shape: 16x64b 16x128b 16x256b 32x32b 16x32bx2

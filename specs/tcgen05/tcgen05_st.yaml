@@ -6,6 +6,7 @@ manual: tcgen05-instructions-tcgen05-st
 description: |
   A shape is lanes by bits, and the array's length says how often it repeats along the columns. `.16x32bx2` is two
   accesses of 16 lanes. `.unpack::16b` spreads the halves of each register over two neighbouring columns.
+generic: true
 effect: memory
 requires: tcgen05
 modifiers:

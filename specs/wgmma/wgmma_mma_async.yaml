@@ -16,6 +16,7 @@ description: |
   for a swizzle of 128, 64 or 32 bytes. `<ptxgen/matrix_descriptor.cuh>` builds one.
 
   The order of calls is `wgmma_fence(d)`, any number of multiplies, `wgmma_commit_group()`, `wgmma_wait_group<0>(d)`.
+generic: true
 effect: memory
 header: split
 modifiers:

@@ -8,6 +8,7 @@ description: |
   elements, or 1 of 2 for `.tf32`. `a` gives the other half as a 64 by K / 2 matrix.
 
   Each warp supplies the `metadata` of its own 16 rows, laid out as for the `mma.sp` of the same K and type.
+generic: true
 effect: memory
 header: split
 modifiers:

@@ -1,0 +1,26 @@
+"""The headers under `generic/`, for the instructions whose specs ask for a generic call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ptxgen.cxx import generic
+from ptxgen.cxx.lowering import Lowered
+from ptxgen.emit.files import Renderer
+from ptxgen.emit.tree import File
+
+
+def files(rendered: Sequence[Lowered], renderer: Renderer) -> Iterator[File]:
+    prefix = renderer.style.prefix
+    if wanted := [lowered for lowered in rendered if lowered.instruction.generic]:
+        yield renderer.header("cuda/generic_words.cuh.j2", f"{prefix}/detail/generic.cuh")
+    for lowered in wanted:
+        instruction, choices = lowered.instruction, generic.choices(lowered)
+        yield renderer.header(
+            "cuda/generic.cuh.j2",
+            f"{prefix}/generic/{instruction.stem}.cuh",
+            instruction.source,
+            instruction=instruction,
+            choices=choices,
+            words=generic.declared_words(choices),
+        )
