@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from ptxgen.emit.environment import Templates
     from ptxgen.emit.files import Renderer
     from ptxgen.find import Answer, Finder
+    from ptxgen.lint.linter import LintReport
     from ptxgen.verify.report import Report
 
 Progress = Callable[[str], None]
@@ -57,7 +58,8 @@ class Project:
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self.style = Style(self.settings.namespace, self.settings.include_prefix)
-        self.catalog: Catalog = CheckedCatalog(self.settings.folders)
+        self._checked = CheckedCatalog(self.settings.folders)
+        self.catalog: Catalog = self._checked
         self._lowered: dict[str, Lowered] = {}
 
     @classmethod
@@ -180,6 +182,19 @@ class Project:
     def find(self, ptx: str) -> list[Answer]:
         """For each statement in the text, the wrappers that emit it, or what is wrong with it."""
         return self._finder.find(ptx)
+
+    def lint(
+        self,
+        paths: Iterable[str | Path],
+        *,
+        toolkit: str | None = None,
+        build_flags: Sequence[str] | None = None,
+        fix: bool = False,
+    ) -> LintReport:
+        """Checks the inline PTX and the wrapper calls of these files and folders, for the `targets` setting."""
+        from ptxgen.lint.linter import Linter
+
+        return Linter(self._checked, self.settings, toolkit, build_flags).run(map(Path, paths), fix)
 
     def diff(self, old: str | Path, new: str | Path | None = None) -> Diff:
         """What changed for callers. Each side is a specs folder or a git revision; `new` is by default the present."""

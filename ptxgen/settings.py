@@ -25,6 +25,9 @@ class Settings:
     include_prefix: str = "ptxgen"
     templates: tuple[Path, ...] = ()  # folders whose files replace the bundled templates of the same path
     single_header: Path | None = None  # write this one self-contained file, and nothing under `out`
+    lint_select: tuple[str, ...] = ()  # the rules that lint runs; with none, all
+    lint_ignore: tuple[str, ...] = ()
+    lint_exclude: tuple[str, ...] = ()  # patterns for the files and folders that it skips
 
     @property
     def folders(self) -> tuple[Path, ...]:
@@ -65,10 +68,13 @@ def read(path: Path) -> Settings:
         ) from None
     if path.name == "pyproject.toml":
         table = table.get("tool", {}).get("ptxgen", {})
+    if isinstance(table.get("lint"), dict):
+        table |= {f"lint-{key}": value for key, value in table.pop("lint").items()}
     defaults = {field.name.replace("_", "-"): field for field in fields(Settings)}
     problems, values = Problems(), {"out": path.parent / "generated"}
     for key, value in table.items():
-        found = re.compile(rf"^\s*\W?{re.escape(key)}\b", re.MULTILINE).search(text, max(text.find("tool.ptxgen"), 0))
+        pattern = rf"^\s*\W?(?:lint[-.])?{re.escape(key.removeprefix('lint-'))}\b"
+        found = re.compile(pattern, re.MULTILINE).search(text, max(text.find("tool.ptxgen"), 0))
         where = Location(str(path), text.count("\n", 0, found.end()) + 1 if found else 1)
         if (field := defaults.get(key.replace("_", "-"))) is None:
             problems.add(where, unknown("setting", key, defaults))

@@ -22,6 +22,7 @@ _COMMANDS = {
     "example": "query",
     "verify": "verify",
     "find": "find",
+    "lint": "lint",
     "diff": "diff",
     "init": "init",
 }

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ptxgen.asm import registers
 from ptxgen.match import operands
@@ -13,11 +14,13 @@ from ptxgen.match.ptx_text import Statement
 from ptxgen.match.search import Index, Shape, Spelled
 from ptxgen.match.spellings import Spellings, Words
 from ptxgen.spec.catalog import Catalog
-from ptxgen.spec.model import Line, Ref, strongest
+from ptxgen.spec.gates import Gate
+from ptxgen.spec.model import Form, Line, Ref, strongest
+from ptxgen.spec.protocol import Fact
 from ptxgen.spec.syntax import Uses
 
 # Special registers are words; compilers number their own as %r1 or %rd12, and asm operands are %0, %1 and so on.
-_SPECIAL_REGISTER = re.compile(r"%(?![a-z]{1,2}[0-9]+$)[A-Za-z][\w.]*|%pm[0-9]")
+SPECIAL_REGISTER = re.compile(r"%(?![a-z]{1,2}[0-9]+$)[A-Za-z][\w.]*|%pm[0-9]")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,11 @@ class Meaning:
     uses: Uses
     operands: tuple[tuple[Ref, ...], ...]  # the form's own operands at each position
     stores_through: frozenset[int]  # the positions of addresses whose memory is written
+    forms: tuple[Form, ...]  # that form, and one for each special register that the statement reads
+    gates: frozenset[Gate]  # of every form that fits as well
+
+    def facts(self, kind: str) -> list[Fact]:
+        return [fact for form in self.forms for fact in form.facts(kind)]
 
 
 class Matcher:
@@ -48,6 +56,19 @@ class Matcher:
             self._forms[words] = next(filter(None, (self._equivalent(words, shapes) for shapes in tiers)), [])
         return self._forms[words]
 
+    def kin(self, words: Words) -> list[Shape]:
+        """Every shape whose opcode starts with the same word."""
+        return [shape for index in self.indexes for tier in index.tiers(words) for shape in self.shapes(index, tier)]
+
+    @cached_property
+    def special_registers(self) -> list[str]:
+        shapes = (shape for index in self.indexes for shape in index.register_shapes)
+        return sorted({found.words[-1] for shape in shapes for found in shape.spelled(())})
+
+    def names_a_spec(self, root: str) -> bool:
+        """Whether an opcode's first word is that of a spec's name, which takes no loading to tell."""
+        return any(root in index.families for index in self.indexes)
+
     @staticmethod
     def shapes(index: Index, stems: Iterable[str]) -> list[Shape]:
         return [shape for stem in stems for shape in index.shapes(stem) if not shape.names_register]
@@ -61,40 +82,43 @@ class Matcher:
         return self._readers[register]
 
     def best(
-        self, words: Words, written: Sequence[str], found: Sequence[Spelled]
+        self, words: Words, written: Sequence[str], found: Sequence[Spelled], types: Mapping[str, str] | None = None
     ) -> list[tuple[Spelled, operands.Fit]]:
         """Keeps the forms that fit the written operands best, and of those the ones spelled most like the words."""
-        fits = [operands.fit(spelled, written) for spelled in found]
+        may_be_wider = words[0] in self.spellings.wider_registers
+        fits = [operands.fit(spelled, written, types or {}, may_be_wider) for spelled in found]
 
         def rank(spelled: Spelled, fit: operands.Fit) -> tuple[int, ...]:
             given, own = Counter(words), Counter(spelled.words)
             several = len(spelled.form.variant.statements) > 1
             unusual = sum(usual != word and word not in given for usual, word in self.spellings.plain(spelled.words))
-            shape = bool(fit.misfits), bool(fit.misfits and not fit.given), len(fit.misfits)
+            shape = bool(fit.misfits), bool(fit.misfits and not fit.given), len(fit.misfits), len(fit.wrong_registers)
             return *shape, several, (given - own).total(), (own - given).total(), unusual, fit.loose
 
         ranks = list(map(rank, found, fits))
         least = min(ranks)
         return [(spelled, fit) for spelled, fit, own in zip(found, fits, ranks, strict=True) if own == least]
 
-    def meaning(self, statement: Statement) -> Meaning | None:
-        """None if no form has the statement's opcode."""
+    def meaning(self, statement: Statement, types: Mapping[str, str] | None = None) -> Meaning | None:
+        """None if no form has the statement's opcode. `types` has those of its registers that are known."""
         if not statement.opcode or not (found := self.forms(statement.words)):
             return None
-        spelled, fit = self.best(statement.words, statement.operands, found)[0]
+        best = self.best(statement.words, statement.operands, found, types)
+        spelled, fit = best[0]
         form = spelled.form
         parts = form.fill(spelled.statement.operands, form.variant.product.lookup(form.row))
         positions = registers.by_position(Line("", (), (), tuple(parts)))
-        effects = [form.effect]
-        for text in filter(_SPECIAL_REGISTER.fullmatch, statement.operands):
-            effects += [reader.form.effect for reader in self.readers(text)[:1]]
+        special = filter(SPECIAL_REGISTER.fullmatch, statement.operands)
+        forms = (form, *(reader.form for text in special for reader in self.readers(text)[:1]))
         stores = frozenset(
             position
             for position, references in enumerate(positions)
             if form.effect == "memory" and any(r.operand.space and not r.operand.const for r in references)
         )
         uses = Uses(tuple(map(_role, positions)), form.carry_flag)
-        return Meaning(spelled, fit, strongest(effects), uses, tuple(map(tuple, positions)), stores)
+        effect = strongest(involved.effect for involved in forms)
+        gates = frozenset(rival.form.gate for rival, _ in best)
+        return Meaning(spelled, fit, effect, uses, tuple(map(tuple, positions)), stores, forms, gates)
 
     def _equivalent(self, words: Words, shapes: Iterable[Shape]) -> list[Spelled]:
         related, key = self.spellings.related(words), self.spellings.key(words)

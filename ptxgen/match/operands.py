@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ptxgen.match import ptx_text
+from ptxgen.match import constraints, ptx_text
 from ptxgen.match.search import Spelled
 from ptxgen.spec.model import Ref
 from ptxgen.spec.operands import Operand
@@ -17,9 +17,11 @@ class Fit:
     given: dict[str, str]  # what was written for each operand of the form
     misfits: tuple[str, ...]  # in words: a vector of another length, a missing address
     loose: int  # what merely suggests another form, such as a result that is thrown away
+    wrong_registers: tuple[tuple[str, Operand], ...] = ()  # each register of another type than its operand needs
 
 
-def fit(spelled: Spelled, written: Sequence[str]) -> Fit:
+def fit(spelled: Spelled, written: Sequence[str], types: Mapping[str, str], may_be_wider: bool) -> Fit:
+    """`types` has those of the written registers that are known, such as `b32` for a `%0` with the constraint `r`."""
     form = spelled.form
     parts = form.fill(spelled.statement.operands, form.variant.product.lookup(form.row))
     operands = {part.operand.name: part.operand for part in parts if isinstance(part, Ref)}
@@ -31,6 +33,7 @@ def fit(spelled: Spelled, written: Sequence[str]) -> Fit:
         return Fit({}, (count,), abs(len(expected) - len(written)))
     given: dict[str, str] = {}
     misfits: list[str] = []
+    wrong_registers: list[tuple[str, Operand]] = []
     loose = 0
     for pattern, text in zip(expected, written, strict=True):
         pairs = _pairs(pattern, text, operands)
@@ -42,11 +45,15 @@ def fit(spelled: Spelled, written: Sequence[str]) -> Fit:
                 if not _takes(operands[name], value):
                     misfits.append(f"{name} is {describe(operands[name])}, not {value}")
                 loose += value[0] in "_-!"
+                registers = ptx_text.REGISTER.findall(value.partition("+")[0])
+                typed = {types[register] for register in registers if types.get(register)}
+                if wrong := {type_ for type_ in typed if not constraints.holds(type_, operands[name], may_be_wider)}:
+                    wrong_registers += [(text, operands[name]) for text in registers if types.get(text) in wrong]
             elif ptx_text.integer(name) is not None and ptx_text.integer(value) not in (None, ptx_text.integer(name)):
                 misfits.append(f"{value} stands where it has {name}")
             else:
                 loose += name != value
-    return Fit(given, tuple(misfits), loose)
+    return Fit(given, tuple(misfits), loose, tuple(wrong_registers))
 
 
 def _pairs(pattern: str, text: str, operands: Mapping[str, Operand]) -> list[tuple[str, str]] | None:

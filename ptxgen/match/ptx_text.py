@@ -12,6 +12,7 @@ MAX_MODIFIERS = 32
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
+REGISTER = re.compile(r"(?<![\w.$])[%A-Za-z_$][\w$]*")  # or any other name in an operand
 # Braces of scopes, and labels, which may hold the %= or %0 that makes them unique.
 _LEAD_IN = re.compile(r"(?:[\s{}]|[\w$%=]+\s*:(?!:))*", re.ASCII)
 _STATEMENT = re.compile(
@@ -82,14 +83,14 @@ def statement(text: str) -> Statement:
 def split_operands(text: str) -> tuple[str, ...]:
     """Parts the text at commas outside brackets. The brace that closes an enclosing scope ends it."""
     operands, depth = [""], 0
-    for character in " ".join(text.split()):
-        depth += (character in "{[(") - (character in "}])")
-        if depth < 0:
+    for piece in re.split(r"([{}[\]()])", " ".join(text.split())):
+        if piece in ("{", "[", "("):
+            depth += 1
+        elif piece in ("}", "]", ")") and (depth := depth - 1) < 0:
             break
-        if character == "," and not depth:
-            operands.append("")
-        else:
-            operands[-1] += character
+        first, *others = [piece] if depth else piece.split(",")
+        operands[-1] += first
+        operands += others
     return tuple(filter(None, map(str.strip, operands)))
 
 

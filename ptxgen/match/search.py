@@ -17,6 +17,7 @@ from ptxgen.spec.model import Form, Instruction, Part, Ref, Variant
 from ptxgen.spec.product import Product, Slot
 
 _REGISTER = re.compile(r"%[A-Za-z][\w.]*")
+_SECTION = bundled.SPECS / "registers"
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,7 @@ class Index:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self._shapes: dict[str, list[Shape]] = {}
+        self._instructions: dict[str, Instruction] = {}
 
     @cached_property
     def roots(self) -> dict[str, list[str]]:
@@ -124,13 +126,21 @@ class Index:
                 found.setdefault(root, []).append(stem)
         return found
 
+    @cached_property
+    def families(self) -> dict[str, list[str]]:
+        """The first word of each spec's name, with the specs that have it."""
+        found: dict[str, list[str]] = {}
+        for stem in self.catalog.stems:
+            found.setdefault(stem.split("_")[0], []).append(stem)
+        return found
+
     def has_root(self, root: str) -> bool:
-        return any(stem.split("_")[0] == root for stem in self.catalog.stems) or root in self.roots
+        return root in self.families or root in self.roots
 
     def tiers(self, words: Words) -> Iterator[list[str]]:
         """The specs that are named after the opcode, the closest first and each alone, then the rest with its root."""
         parts = set(re.split(r"[_:.]+", ".".join(words)))
-        family = [stem for stem in self.catalog.stems if stem.split("_")[0] == words[0]]
+        family = self.families.get(words[0], [])
         named = sorted((stem for stem in family if parts.issuperset(stem.split("_"))), key=len, reverse=True)
         yield from ([stem] for stem in named)
         yield [stem for stem in family if stem not in named]
@@ -138,13 +148,21 @@ class Index:
 
     @cached_property
     def register_shapes(self) -> list[Shape]:
-        """What reads special registers."""
-        return [shape for stem in self.catalog.stems for shape in self.shapes(stem) if shape.names_register]
+        """What reads special registers. The bundled specs keep those in one section, so the others stay unloaded."""
+        paths = {stem: self.catalog.path(stem) for stem in self.catalog.stems}
+        stems = (stem for stem, path in paths.items() if bundled.SPECS not in path.parents or path.parent == _SECTION)
+        return [shape for stem in stems for shape in self.shapes(stem) if shape.names_register]
+
+    def instruction(self, stem: str) -> Instruction:
+        if stem not in self._instructions:
+            # The bundled specs are known to pass the checks.
+            is_checked = not self.catalog.path(stem).is_relative_to(bundled.SPECS)
+            self._instructions[stem] = self.catalog.instruction(stem, is_checked)
+        return self._instructions[stem]
 
     def shapes(self, stem: str) -> list[Shape]:
         if stem not in self._shapes:
-            # The bundled specs are known to pass the checks.
-            instruction = self.catalog.instruction(stem, not self.catalog.path(stem).is_relative_to(bundled.SPECS))
+            instruction = self.instruction(stem)
             self._shapes[stem] = [
                 Shape(instruction, variant, statement)
                 for variant in instruction.variants

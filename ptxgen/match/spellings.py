@@ -31,6 +31,7 @@ class _FileSpec(schema.Closed):
     ordered: dict[schema.Name, schema.Text] = Field({})
     exclusive: dict[schema.Name, schema.Text] = Field({})
     spellings: list[_RuleSpec] = Field([])
+    wider_registers: schema.Words = Field([])
     unwrapped: dict[str, schema.Text] = Field({})
 
 
@@ -40,6 +41,7 @@ class Spellings(Equivalence):
     def __init__(self, folders: Iterable[Path] = ()) -> None:
         super().__init__([], {}, {})
         self.unwrapped: dict[str, str] = {}  # opcodes that have no wrapper by design, each with what to do instead
+        self.wider_registers: set[str] = set()  # opcodes whose registers may be wider than their type
         for folder in dict.fromkeys((bundled.SPECS, *folders)):
             for path in sorted((folder / FOLDER).glob("*.y*ml")):
                 self._add(document.read(path))
@@ -52,6 +54,7 @@ class Spellings(Equivalence):
                     patterns[name] = re.compile("|".join(text.split())).pattern
                 except re.error as error:
                     raise InputError.of(f"not a regular expression: {error}", read.at(section, name)) from None
+        self.wider_registers.update(schema.words(spec.wider_registers))
         self.unwrapped |= {root: advice for roots, advice in spec.unwrapped.items() for root in roots.split()}
         self.rules += [
             Rule(

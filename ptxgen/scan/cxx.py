@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ptxgen.errors import InputError
@@ -26,6 +27,23 @@ _KEYWORD = re.compile(r"asm(?:__)?\b")
 
 def scan(source: Source) -> Scan:
     return _Reader(source).read() if _KEYWORD.search(source.text) else Scan()
+
+
+def conditions_at(source: Source) -> Callable[[int], tuple[Condition, ...] | None]:
+    """A function from an offset to the conditions of the `#if`s around it, or to None inside an `#if 0`."""
+    nesting = conditions.Nesting()
+    starts, held = [0], [nesting.conditions]
+    for found in _LANDMARK.finditer(source.text):
+        if found.lastgroup == "directive":
+            nesting.follow(*directive_parts(found[0]))
+            starts.append(found.end())
+            held.append(nesting.conditions)
+
+    def at(offset: int) -> tuple[Condition, ...] | None:
+        under = held[bisect.bisect_right(starts, offset) - 1]
+        return None if conditions.is_dead(under) else under
+
+    return at
 
 
 class _Directives:
@@ -140,7 +158,8 @@ class _Reader:
                 return own
             return next((header.macros[name] for header in self._headers() if header.macros.get(name)), ())
 
-        stream, statements = Stream(self.source, tokens(text, start, end), definitions, choices), []
+        stream = Stream(self.source, tokens(text, start, end), definitions, choices)
+        statements: list[Asm] = []
         while token := stream.next():
             if token.text in KEYWORDS:
                 in_statement = True

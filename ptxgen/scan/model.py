@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import re
+import sys
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -33,9 +34,10 @@ class Source:
         line = bisect.bisect_right(self.line_starts, offset)
         return Location(self.path.as_posix(), line, offset - self.line_starts[line - 1] + 1)
 
-    def line(self, number: int) -> str:
-        end = self.line_starts[number] if number < len(self.line_starts) else None
-        return self.text[self.line_starts[number - 1] : end].rstrip("\r\n")
+    def line(self, number: int, limit: int = sys.maxsize) -> str:
+        start = self.line_starts[number - 1]
+        end = self.line_starts[number] if number < len(self.line_starts) else len(self.text)
+        return self.text[start : min(end, start + limit)].rstrip("\r\n")
 
 
 @dataclass(frozen=True)

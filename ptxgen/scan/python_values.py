@@ -108,8 +108,10 @@ class Values:
             case ast.ListComp(elt=item, generators=[over]) | ast.GeneratorExp(elt=item, generators=[over]):
                 if isinstance(over.target, ast.Name) and not over.ifs:
                     return [self.of(item, {**loop, over.target.id: value}) for value in self.of(over.iter, loop)]
-            case ast.Call(func=ast.Name(id="int" | "hex" | "str" as name), args=[inner]):
-                return {"int": int, "hex": hex, "str": str}[name](self.of(inner, loop))
+            case ast.Call(func=ast.Name(id="int"), args=[inner]):
+                return int(self.of(inner, loop))
+            case ast.Call(func=ast.Name(id="hex"), args=[inner]):
+                return hex(self.of(inner, loop))
             case ast.Call(func=ast.Name(id="range"), args=limits):
                 return list(range(*(self.of(limit, loop) for limit in limits))[: MAX_LENGTH + 1])
             case ast.Call(func=ast.Attribute(value=separator, attr="join"), args=[items]):

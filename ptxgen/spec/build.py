@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from ptxgen.errors import InputError, Invalid, Location, Problems, located, unknown
-from ptxgen.spec import checks, conditions, derived, hazards, operands, schema, syntax
+from ptxgen.spec import checks, conditions, derived, hazards, operands, protocol, schema, syntax
 from ptxgen.spec.conditions import ALWAYS, Condition
 from ptxgen.spec.document import Document, Keys
 from ptxgen.spec.gates import Gate, Version
@@ -37,13 +37,14 @@ def instruction(document: Document, source: str, tables: Tables, checked: bool =
     shared = reader.level(spec, ())
     levels = [reader.level(each, ("variants", number)) for number, each in enumerate(spec.variants)]
     variants, deviations, known_hazards = [], [], reader.hazards(spec.hazards)
+    facts = reader.protocol(spec)
     for number, each in enumerate(spec.variants):
         declared = [*spec.operands, *each.operands]
         with reader.problems.at(where := document.at("variants", number, "syntax")):
             statements = syntax.parse(each.syntax, declared, declared, document.lines("variants", number, "syntax"))
             if not reader.problems.found:
                 variant = _variant(spec, each, statements, where, shared, levels[number], tables)
-                variants.append(replace(variant, hazards=known_hazards))
+                variants.append(replace(variant, hazards=known_hazards, protocol=facts))
     for number, exception in enumerate(spec.exceptions):
         with reader.problems.at(document.at("exceptions", number)):
             deviations.append(reader.deviation(exception, number))
@@ -151,6 +152,14 @@ class _Reader:
         arguments = None if listed in (None, "...") else tuple(listed.replace(",", " ").split())
         name = derived.Pattern(match["name"]) if match["name"] else None
         return Call(name, arguments, self.condition(match["when"] or "always", where), where)
+
+    def protocol(self, spec: schema.InstructionSpec) -> tuple[protocol.Fact, ...]:
+        names, found = {name for level in (spec, *spec.variants) for name in level.operands}, []
+        for number, text in enumerate([spec.protocol] if isinstance(spec.protocol, str) else spec.protocol):
+            with self.problems.at(where := self.at("protocol", number)):
+                found.append(protocol.parse(text, names, where))
+                self.conditions.append((found[-1].when, where))
+        return tuple(found)
 
     def hazards(self, specs: Mapping[str, schema.HazardSpec]) -> tuple[hazards.Hazard, ...]:
         found = []

@@ -15,6 +15,7 @@ from ptxgen.spec.gates import Gate, Version
 from ptxgen.spec.hazards import Hazard
 from ptxgen.spec.operands import MAX_REGISTERS, Declaration, Operand
 from ptxgen.spec.product import Product, picker
+from ptxgen.spec.protocol import Fact
 from ptxgen.spec.tables import Tables
 
 _T = TypeVar("_T")
@@ -115,6 +116,7 @@ class Variant:
     tables: Tables
     least_effect: str = "pure"  # what its statements need, where the spec declares less
     hazards: tuple[Hazard, ...] = ()  # all of its instruction's
+    protocol: tuple[Fact, ...] = ()  # the same
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -251,6 +253,11 @@ class Form:
     def hazards(self) -> tuple[Hazard, ...]:
         """Those that concern this form. `Hazard.hits` says whether one affects a given build."""
         return self.variant.hazards_of(self.row)
+
+    def facts(self, kind: str) -> list[Fact]:
+        """The protocol facts of this kind that hold for the form."""
+        variant = self.variant
+        return [fact for fact in variant.protocol if fact.kind == kind and variant.test(fact.when)(self.row)]
 
     @property
     def opcode(self) -> str:

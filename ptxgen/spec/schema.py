@@ -109,6 +109,7 @@ class InstructionSpec(Shared):
     )
     generic: bool = Field(False, description="Also render one call for templates, which picks a function by its words.")
     variants: list[VariantSpec] = Field(min_length=1)
+    protocol: Text | list[Text] = Field([], description="How its forms work together with other code, for lint.")
     exceptions: list[ExceptionSpec] = Field([], description="Where ptxas and the spec differ, and why.")
 
 

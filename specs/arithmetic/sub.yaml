@@ -21,6 +21,7 @@ operands:
   d: out <dtype> -- The difference.
   a: <atype> -- What to subtract from.
   b: <type> -- What to subtract.
+protocol: cancels if type=u16|u32|u64|s16|s32|s64
 variants:
   - syntax: sub{.sat}.<type> d, a, b
     group: integer

@@ -6,6 +6,7 @@ manual: extended-precision-arithmetic-instructions-sub-cc
 header: alone
 requires:
   type=u64|s64: ptx 4.3
+protocol: cancels
 variants:
   - syntax: sub.cc.<type> d, a, b
     effect: stateful

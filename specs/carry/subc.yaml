@@ -14,6 +14,7 @@ operands:
   d: out <type> -- The difference, wrapped.
   a: <type> -- The value to subtract from.
   b: <type> -- The value to subtract.
+protocol: cancels
 variants:
   - syntax: subc{.cc}.<type> d, a, b
 exceptions:

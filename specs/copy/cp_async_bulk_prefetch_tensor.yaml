@@ -41,6 +41,9 @@ call:
     coords, offsets, policy) if L2::cache_hint or L2::evict_last
   - cp_async_bulk_prefetch_tensor_L2_<how>_<override>(space, map, base, sizes, strides, strides_high, coords, offsets)
     if not L2::cache_hint and not L2::evict_last
+protocol:
+  - unordered
+  - not_local map
 variants:
   - syntax: cp.async.bulk.prefetch.tensor.<dim>.L2.<space>.<mode>{.L2::evict_last}{.override::global_address}
       .<attributes> [map{, base}{, sizes}{, strides}{, strides_high}, coords]{, offsets}

@@ -60,6 +60,9 @@ requires:
   report_mechanism: sm_107f ptx 9.4
 call: cp_async_bulk_tensor_<how>_<fan>_<override>_<L2::cache_hint>(to, from, cta_group, report_mechanism,
   dst, map, base, sizes, strides, strides_high, coords, src, barrier, offsets, blocks, policy)
+protocol:
+  - proxy async dst src
+  - not_local map
 variants:
   - syntax: cp.async.bulk.tensor.<dim>.<to>.<from>.<mode>.mbarrier::complete_tx::bytes{.<multicast>}{.<cta_group>}
       {.L2::cache_hint} [dst], [map, coords], [barrier]{, offsets}{, blocks}{, policy}

@@ -32,6 +32,7 @@ requires:
   always: sm_90 ptx 8.0
   sem: ptx 9.3
 call: cp_reduce_async_bulk_<L2::cache_hint>(sem, scope, to, from, op, dst, src, size, barrier, policy)
+protocol: proxy async dst src
 variants:
   - syntax: cp.reduce.async.bulk{.<sem>.<scope>}.<to>.<from>.bulk_group{.L2::cache_hint}.<op>.<subnormals>.<type>
       [dst], [src], size{, policy}

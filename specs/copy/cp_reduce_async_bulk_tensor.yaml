@@ -31,6 +31,9 @@ operands:
 rules:
   mode!=tile: dim>=3
   sizes: base and mode=tile
+protocol:
+  - proxy async src
+  - not_local map
 variants:
   - syntax: cp.reduce.async.bulk.tensor.<dim>.<to>.<from>.<op>.<mode>{.override::global_address}.<attributes>.bulk_group
       {.L2::cache_hint} [map{, base}{, sizes}{, strides}{, strides_high}, coords], [src]{, policy}

@@ -30,6 +30,7 @@ operands:
   coordinates: s32[dim] -- The first element of the tile.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
   policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+protocol: not_local map
 variants:
   - syntax: fabric.try_get.async.tensor.<dim>.<space>.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric
       {.L2::cache_hint}.override::global_address.<override>.<sem>.<scope>.b128

@@ -33,6 +33,7 @@ operands:
   size: u32 -- The number of bytes, which must be that of the tile.
   bar: shared b64* -- The barrier, initialized with `layout_v1`.
   policy: u64 if L2::cache_hint -- A cache policy from `createpolicy`.
+protocol: not_local map
 variants:
   - syntax: fabric.try_put.async.tensor{.multimem}.<dim>.<space>.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric
       {.counted::bytes}{.L2::cache_hint}.override::global_address.<override>.<sem>.<scope>.b128

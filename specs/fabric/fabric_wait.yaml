@@ -6,6 +6,7 @@ manual: fabric-instructions-wait
 description: |
   The sources may be overwritten afterwards. PTX 9.5 adds a count of groups, which `fabric_submit_commit_group` closes.
 effect: memory
+protocol: synchronizes
 variants:
   - syntax: fabric.wait.sync_restrict::reads
     requires: sm_100 ptx 9.3

@@ -1,4 +1,4 @@
-# Spellings of PTX that mean the same, for `ptxgen find` and `ptxgen diff`.
+# Spellings of PTX that mean the same, for `ptxgen find`, `ptxgen lint` and `ptxgen diff`.
 format: 1
 
 # Modifiers may come in any order, except that those of one of these kinds keep theirs. Values are regular expressions.
@@ -125,6 +125,9 @@ spellings:
     same: {u16: b16, u32: b32, u64: b64}
   - opcodes: setp.u16 setp.u32 setp.u64 set.u16 set.u32 set.u64
     same: {lt: lo, le: ls, gt: hi, ge: hs}
+
+# These take a register that is wider than their type.
+wider_registers: ld ldu st cvt suld sust
 
 unwrapped:
   bra brx call ret: Write the control flow in C++, or keep a loop in one asm statement with a snippet of your own.

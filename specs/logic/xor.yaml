@@ -10,6 +10,7 @@ operands:
   d: out <type> -- The result.
   a: <type> -- The first value.
   b: <type> -- The second value.
+protocol: cancels
 variants:
   - syntax: xor.<type> d, a, b
 example: |

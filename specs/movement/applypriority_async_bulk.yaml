@@ -11,6 +11,7 @@ modifiers:
 operands:
   addr: <space> const void* -- The bytes, in global memory and aligned to 128.
   size: u32 -- How many bytes, a multiple of 16.
+protocol: unordered
 variants:
   - syntax: applypriority.async.bulk.<space>.bulk_group.L2::evict_normal [addr], size
     call:

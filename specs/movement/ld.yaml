@@ -50,6 +50,10 @@ requires:
 call:
   - ld_<L2::cache_hint>(...)
   - ld_<L1>_<L2::cache_hint>_<prefetch_size>(space, addr, policy) if named and L1 or named and prefetch_size
+protocol:
+  - synchronizes if sem=acquire
+  - polls if sem
+  - unordered if space=const|param or proxy::readonly
 variants:
   - syntax: ld{.<sem>}{.<scope>}{.<space>}{.<cop>}{.<L1>}{.L2::cache_hint}{.<prefetch_size>}{.<vec>}.<type>
       d, [addr]{, policy}

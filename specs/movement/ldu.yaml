@@ -16,6 +16,7 @@ rules:
   vec=v4: type!=b64
 requires:
   type=b128: sm_70 ptx 8.3
+protocol: unordered
 variants:
   - syntax: ldu{.<space>}{.<vec>}.<type> d, [addr]
   - syntax: ldu{.<space>}.<type> d, [addr]

@@ -21,6 +21,9 @@ rules:
   sem=relaxed|acquire: scope
   scope: sem=relaxed|acquire
 requires: sm_90 ptx 8.1
+protocol:
+  - synchronizes if sem=acquire
+  - polls if sem=relaxed
 variants:
   - syntax: multimem.ld_reduce{.<sem>}{.<scope>}.global.<op>.<type> d, [addr]
     modifiers:

@@ -16,6 +16,7 @@ rules:
   scope: sem=relaxed|release
 requires: sm_90 ptx 8.1
 call: multimem_st(...)
+protocol: synchronizes if sem=release
 variants:
   - syntax: multimem.st{.<sem>}{.<scope>}.global.<type> [addr], value
     modifiers: {type: b32 b64}

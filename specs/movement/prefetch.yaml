@@ -8,6 +8,7 @@ description: |
 effect: memory
 operands:
   addr: <space> const void* -- Any byte of the line.
+protocol: unordered
 variants:
   - syntax: prefetch.<space>.<level> [addr]
     modifiers: {space: global local generic, level: L1 L2}

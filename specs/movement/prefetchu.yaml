@@ -6,6 +6,7 @@ manual: data-movement-and-conversion-instructions-prefetch-prefetchu
 effect: memory
 operands:
   addr: generic const void* -- Any byte of the line. Outside global memory nothing happens.
+protocol: unordered
 variants:
   - syntax: prefetchu.L1 [addr]
 example: |

@@ -36,6 +36,7 @@ requires:
   type=b128 and scope=sys: ptx 8.4
   type=f32 and noftz: sm_90 ptx 9.4
   vec: sm_90 ptx 8.1
+protocol: synchronizes if sem=acquire|release|acq_rel
 variants:
   - syntax: atom{.<sem>}{.<scope>}{.<space>}.<op>{.L2::cache_hint}.<type> d, [addr], value{, policy}
     modifiers:

@@ -7,6 +7,7 @@ effect: memory
 requires: ptx 6.0
 operands:
   members: u32 -- The lanes that take part, the caller among them.
+protocol: synchronizes
 variants:
   - syntax: bar.warp.sync members
 pitfalls:

@@ -15,6 +15,7 @@ operands:
 call:
   - cp_async_mbarrier_arrive_<noinc>(addr) if space=shared
   - cp_async_mbarrier_arrive_<noinc>(space, addr)
+protocol: own_block addr
 variants:
   - syntax: cp.async.mbarrier.arrive{.noinc}.<space>.b64 [addr]
 pitfalls:

@@ -14,6 +14,9 @@ requires: sm_70 ptx 6.0
 modifiers:
   sem: acquire release
   scope: cta cluster gpu sys
+protocol:
+  - synchronizes
+  - proxy_fence async if proxy and async or async::generic
 variants:
   - syntax: fence{.<sem>}.<scope>
     modifiers: {sem: sc acq_rel acquire release}

@@ -6,6 +6,9 @@ manual: parallel-synchronization-and-communication-instructions-griddepcontrol
 description: Both forms do nothing unless the later grid is launched with programmatic stream serialisation.
 effect: memory
 requires: sm_90 ptx 7.8
+protocol:
+  - synchronizes if wait
+  - awaits_grid if wait
 variants:
   - syntax: griddepcontrol.launch_dependents
     summary: Lets the next grid start, once every block of this one has made this call or has ended.

@@ -31,6 +31,9 @@ requires:
 call:
   - mbarrier_arrive_<expect_tx>(addr, count, bytes) if space=shared and not sem
   - mbarrier_arrive_<expect_tx>_<fan>(sem, scope, space, addr, count, bytes, blocks)
+protocol:
+  - synchronizes if sem!=relaxed
+  - own_block addr if space=generic
 variants:
   - syntax: mbarrier.arrive{.<sem>.<scope>}.<window>.b64 state, [addr]{, count}
     group: arrive

@@ -19,6 +19,7 @@ requires:
 call:
   - mbarrier_init(layout, addr, count) if space=shared
   - mbarrier_init(layout, space, addr, count) if space=generic
+protocol: own_block addr
 variants:
   - syntax: mbarrier.init{.<layout>}.<space>.b64 [addr], count
 pitfalls:

@@ -12,6 +12,7 @@ operands:
 call:
   - mbarrier_inval(addr) if space=shared
   - mbarrier_inval(space, addr) if space=generic
+protocol: own_block addr
 variants:
   - syntax: mbarrier.inval.<space>.b64 [addr]
 pitfalls:

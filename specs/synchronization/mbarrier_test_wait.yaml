@@ -34,6 +34,10 @@ requires:
 call:
   - mbarrier_test_wait_<parity>(phase_type, sem, scope, reported, report, addr, state, phase) if space=shared
   - mbarrier_test_wait_<parity>(phase_type, sem, scope, space, reported, report, addr, state, phase) if space=generic
+protocol:
+  - synchronizes if sem!=relaxed
+  - polls
+  - own_block addr
 variants:
   - syntax: mbarrier.test_wait{.<sem>.<scope>}.<window>.b64 done, [addr], state
     group: state

@@ -33,6 +33,10 @@ requires:
 call:
   - mbarrier_try_wait_<parity>(phase_type, sem, scope, reported, report, addr, state, phase, ns) if space=shared::cta
   - mbarrier_try_wait_<parity>(phase_type, sem, scope, space, reported, report, addr, state, phase, ns) if space=generic
+protocol:
+  - synchronizes if sem!=relaxed
+  - polls
+  - own_block addr
 variants:
   - syntax: mbarrier.try_wait{.<sem>.<scope>}.<space>.b64 done, [addr], state{, ns}
     group: state

@@ -1,0 +1,116 @@
+"""`ptxgen lint`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+import ptxgen
+from ptxgen.cli.common import BAD_INPUT, FINDING, counted, specs_option
+from ptxgen.lint import output, rules
+from ptxgen.lint.linter import LintReport
+from ptxgen.lint.model import ERROR
+from ptxgen.project import Project
+from ptxgen.settings import Settings
+
+
+def _explain(context: click.Context, _: click.Parameter, name: str | None) -> None:
+    if name:
+        chosen = rules.chosen([name], [])
+        summaries = (f"{rule.name:<26}{rule.summary}" for rule in chosen)
+        click.echo(chosen[0].explanation if len(chosen) == 1 else "\n".join(summaries))
+        context.exit()
+
+
+@click.command("lint")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.option("--target", "targets", multiple=True, metavar="T", help="A target that the code is built for.")
+@click.option("--toolkit", metavar="X.Y", help="The CUDA release that builds it, to report only its hazards.")
+@click.option("--build-flags", metavar="LIST", help="Those of rdc and debug that it is built with, or none.")
+@click.option("--select", multiple=True, metavar="RULES", help="Run only these rules.")
+@click.option("--ignore", multiple=True, metavar="RULES", help="Leave these rules out.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Skip the files and folders that match.")
+@click.option("--fix", is_flag=True, help="Make the safe fixes, and report what is left.")
+@click.option("--statistics", is_flag=True, help="Print the count of each rule's findings in their place.")
+@click.option("--format", "format_", type=click.Choice(["text", "json", "sarif"]), default="text")
+@click.option(
+    "--explain",
+    metavar="RULE",
+    is_eager=True,
+    expose_value=False,
+    callback=_explain,
+    help="Describe a rule, or list them with `all`, and exit.",
+)
+@specs_option
+@click.pass_context
+def lint_command(
+    context: click.Context,
+    /,
+    paths: tuple[Path, ...],
+    targets: tuple[str, ...],
+    toolkit: str | None,
+    build_flags: str | None,
+    select: tuple[str, ...],
+    ignore: tuple[str, ...],
+    exclude: tuple[str, ...],
+    fix: bool,
+    statistics: bool,
+    format_: str,
+    specs: tuple[Path, ...],
+) -> None:
+    """Check the inline PTX and the wrapper calls in C++ and Python files.
+
+    Nothing is compiled or executed. Lists take commas, and options that take them may be repeated.
+    """
+    if statistics and format_ == "sarif":
+        raise click.UsageError("--statistics goes with text or json, not with sarif")
+    found = Settings.find()
+    settings = found.override(
+        specs=specs, targets=_listed(targets), lint_select=_listed(select), lint_exclude=found.lint_exclude + exclude
+    )
+    # As in Ruff, --select starts afresh, and --ignore adds to what is left out.
+    settings = replace(settings, lint_ignore=(() if select else found.lint_ignore) + _listed(ignore))
+    flags = None if build_flags is None else [flag for flag in _listed([build_flags]) if flag != "none"]
+    report = Project(settings).lint(paths, toolkit=toolkit, build_flags=flags, fix=fix)
+
+    if statistics and format_ == "json":
+        click.echo(json.dumps(output.statistics(report.findings), indent=2))
+    elif statistics:
+        for row in output.statistics(report.findings):
+            fixable = f"  ({row['fixable']} fixable)" if row["fixable"] else ""
+            click.echo(f"{row['count']:>6}  {row['severity']:<7}  {row['rule']}{fixable}")
+    elif format_ == "text":
+        for paragraph in output.text(report.findings):
+            click.echo(paragraph)
+    else:
+        click.echo(output.as_json(report.findings) if format_ == "json" else output.sarif(report, ptxgen.__version__))
+    for problem in report.problems:
+        click.echo(problem, err=True)
+    click.echo(_summary(report), err=True)
+    context.exit(BAD_INPUT if report.problems else FINDING if report.has_errors else 0)
+
+
+def _listed(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(word for value in values for word in value.replace(",", " ").split())
+
+
+def _summary(report: LintReport) -> str:
+    errors = sum(finding.severity == ERROR for finding in report.findings)
+    fixable = sum(finding.fixable for finding in report.findings)
+    sentences = [
+        f"{counted(errors, 'error')} and {counted(len(report.findings) - errors, 'warning')} in "
+        f"{counted(report.files, 'file')} with {counted(report.statements, 'PTX statement')}."
+    ]
+    if report.unread:
+        sentences.append(f"{report.unread:,} of those could not be read; --select unreadable lists them.")
+    if report.unmatched:
+        sentences.append(f"{report.unmatched:,} could not be matched to the catalogue.")
+    if report.fixed:
+        sentences.append(f"Fixed {report.fixed:,}.")
+    if fixable:
+        sentences.append(f"--fix mends {fixable:,}.")
+    return " ".join(sentences)

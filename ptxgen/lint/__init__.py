@@ -1,0 +1,1 @@
+"""Checks the inline PTX and the wrapper calls in a user's files. Each rule is a module of `rules`."""

@@ -1,0 +1,104 @@
+"""Runs the rules over files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ptxgen.errors import InputError, Invalid, Problem, unknown
+from ptxgen.lint import rules
+from ptxgen.lint.file import Build, File
+from ptxgen.lint.model import ERROR, Fault, Finding
+from ptxgen.lint.operations import Wrappers
+from ptxgen.lint.silence import Silence
+from ptxgen.match.catalog import CheckedCatalog
+from ptxgen.scan import files
+from ptxgen.scan.model import Source
+from ptxgen.settings import Settings
+from ptxgen.spec import hazards
+from ptxgen.spec.gates import Version
+
+_LINE_SHOWN = 1000  # characters of a source line that a finding keeps
+
+
+@dataclass
+class LintReport:
+    findings: list[Finding] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)  # one for each file that could not be checked or fixed
+    files: int = 0
+    statements: int = 0  # of inline PTX, each counted once however many ways the preprocessor has of reading it
+    unread: int = 0  # those that could not be read in full
+    unmatched: int = 0  # those that were read, and have an instruction that no form fits
+    fixed: int = 0
+
+    @property
+    def has_errors(self) -> bool:
+        return any(finding.severity == ERROR for finding in self.findings)
+
+
+class Linter:
+    def __init__(
+        self, catalog: CheckedCatalog, settings: Settings, toolkit: str | None, build_flags: Sequence[str] | None
+    ) -> None:
+        self._rules = rules.chosen(settings.lint_select, settings.lint_ignore)
+        self._exclude, self._matcher = settings.lint_exclude, catalog.matcher
+        self._wrappers = Wrappers(self._matcher, settings.namespace)
+        if strangers := [flag for flag in build_flags or () if flag not in hazards.FLAGS]:
+            raise InputError.of(unknown("build flag", strangers[0], hazards.FLAGS))
+        try:
+            self._build = Build(
+                tuple(catalog.tables.targets.named(name) for name in settings.targets),
+                Version.parse(toolkit) if toolkit else None,
+                None if build_flags is None else frozenset(build_flags),
+            )
+        except Invalid as error:
+            raise InputError.of(str(error)) from None
+
+    def run(self, paths: Iterable[Path], fix: bool) -> LintReport:
+        report = LintReport()
+        for path in files.walk(paths, self._exclude):
+            try:
+                self._lint(files.read(path), report, fix)
+            except InputError as error:
+                if any(problem.where and problem.where.path != path.as_posix() for problem in error.problems):
+                    raise  # a broken spec, which would spoil every file
+                report.problems += error.problems
+        report.findings.sort()
+        return report
+
+    def _lint(self, source: Source, report: LintReport, fix: bool) -> None:
+        file, faults = self.check(source)
+        if fix and (edits := [fault.fix for _, fault in faults if fault.fix]):
+            text = files.edited(source.text, edits)
+            try:
+                files.write(source, text)
+            except InputError as error:
+                report.problems += error.problems
+            else:
+                report.fixed += len(set(edits))
+                file, faults = self.check(Source(source.path, text, source.has_bom))
+        report.findings += [_finding(file.source, rule, fault) for rule, fault in faults]
+        unread = {part.offset for part in file.unread} | {a.asm.start for a in file.statements if a.unread}
+        report.files += 1
+        report.statements += len(unread | {analysis.asm.start for analysis in file.statements})
+        report.unread += len(unread)
+        report.unmatched += len({a.asm.start for a in file.statements if not a.is_matched} - unread)
+
+    def check(self, source: Source) -> tuple[File, list[tuple[str, Fault]]]:
+        """Each fault once, although a statement may have many readings, with the name of its rule."""
+        file, silence = File(source, self._matcher, self._wrappers, self._build), Silence(source)
+        found: dict[object, tuple[str, Fault]] = {}
+        for rule in self._rules:
+            for fault in rule.check(file):
+                if not silence.covers(rule.name, fault):
+                    found.setdefault((rule.name, fault.offset, fault.severity, fault.help), (rule.name, fault))
+        return file, list(found.values())
+
+
+def _finding(source: Source, rule: str, fault: Fault) -> Finding:
+    where = source.location(fault.offset)
+    line = source.line(where.line, _LINE_SHOWN)
+    return Finding(
+        where.path, where.line, where.column, rule, fault.severity, fault.message, fault.help, bool(fault.fix), line
+    )

@@ -1,0 +1,37 @@
+"""What a rule gives, and what the user gets."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ptxgen.scan.model import Asm, Edit
+
+ERROR = "error"  # the code is wrong, or may be miscompiled
+WARNING = "warning"  # it can be deliberate
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A rule's complaint about a place in the file."""
+
+    severity: str
+    offset: int
+    message: str
+    help: str
+    asm: Asm | None = None  # the statement that it is about
+    fix: Edit | None = None  # only an edit that cannot break a program that worked
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    """One entry of `ptxgen lint --format json`. Lines and columns count from 1, and columns count characters."""
+
+    path: str
+    line: int
+    column: int
+    rule: str
+    severity: str
+    message: str
+    help: str
+    fixable: bool
+    source_line: str

@@ -1,0 +1,54 @@
+"""nvcc accepts the statement, and clang refuses it.
+
+In a statement with a colon, clang demands ``%%`` before a name such as ``%laneid``, and a comma between operands. It
+has no ``"C"`` constraint. A warning, since the code may be meant for nvcc alone. ``--fix`` doubles the sign and adds
+the comma.
+
+Bad:
+
+.. code-block:: cuda
+
+   __device__ void get_lane(unsigned& lane) { asm("mov.u32 %0, %laneid;" : "=r"(lane)); }
+
+Good:
+
+.. code-block:: cuda
+
+   __device__ void get_lane(unsigned& lane) { asm("mov.u32 %0, %%laneid;" : "=r"(lane)); }
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ptxgen.lint.file import File
+from ptxgen.lint.model import WARNING, Fault
+from ptxgen.scan.model import Condition, Edit
+
+# A letter before a number is an operand's modifier.
+_SIGN = re.compile(r"%%|(?P<bare>%(?![A-Za-z][0-9])[A-Za-z_]\w*)")
+
+
+def check(file: File) -> Iterator[Fault]:
+    for analysis in file.statements:
+        asm = analysis.asm
+        if asm.dialect != "c++" or not asm.has_colon or any(map(_excludes_clang, asm.conditions)):
+            continue
+        for sign in _SIGN.finditer(asm.template):
+            if name := sign["bare"]:
+                offset = asm.offset_of(sign.start(), "%")
+                is_certain = not asm.uses_preprocessor and file.source.text.startswith(name, offset)
+                fix = Edit(offset, offset, "%") if is_certain else None
+                yield Fault(WARNING, offset, f"clang refuses {name} with one percent sign", f"write %{name}", asm, fix)
+        for previous, binding in zip((None, *asm.bindings), asm.bindings, strict=False):
+            if binding.lacks_comma:
+                end = previous.span[1] + 1 if previous and previous.span and not asm.uses_preprocessor else None
+                fix = Edit(end, end, ",") if end else None
+                yield Fault(WARNING, binding.offset, "clang needs a comma before this operand", "add it", asm, fix)
+            if binding.letter == "C":
+                yield Fault(WARNING, binding.offset, 'clang has no "C" constraint', "write the text out", asm)
+
+
+def _excludes_clang(condition: Condition) -> bool:
+    return condition.text == ("defined(__NVCC__)" if condition.holds else "defined(__clang__)")

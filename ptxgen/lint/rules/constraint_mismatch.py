@@ -1,0 +1,64 @@
+"""A constraint gives another kind of register than the instruction takes there.
+
+ptxas refuses the statement, but only in a build that reaches it, and with a line number in PTX that nobody wrote. The
+rule knows each operand's width, which operands are predicates or constants, that an address in shared memory may have
+32 bits, and that loads, stores and conversions take wider registers. It also reports a letter that PTX does not have,
+an output without ``=`` or ``+``, and a ``+`` in Python, which crashes both compilers. Always an error.
+
+Bad:
+
+.. code-block:: cuda
+
+   __device__ void clear(unsigned address) { asm volatile("st.global.u32 [%0], 0;" :: "r"(address) : "memory"); }
+
+Good:
+
+.. code-block:: cuda
+
+   __device__ void clear(unsigned* address) { asm volatile("st.global.u32 [%0], 0;" :: "l"(address) : "memory"); }
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ptxgen.lint.file import File
+from ptxgen.lint.model import ERROR, Fault
+from ptxgen.match import constraints
+from ptxgen.scan.analysis import Analysis
+from ptxgen.scan.model import Binding
+
+
+def check(file: File) -> Iterator[Fault]:
+    for analysis in file.statements:
+        for binding in analysis.asm.bindings:
+            if flaw := _flaw(binding, analysis):
+                yield Fault(
+                    ERROR, binding.offset, f'the constraint "{binding.constraint}" {flaw[0]}', flaw[1], analysis.asm
+                )
+    for analysis, instruction in file.instructions():
+        if not instruction.meaning or instruction.meaning.fit.misfits or not instruction.is_exact:
+            continue
+        for register, operand in instruction.meaning.fit.wrong_registers:
+            bound = analysis.bindings.get(register)
+            given = f'has the constraint "{bound.constraint}"' if bound else f"is .{analysis.register_types[register]}"
+            needed = constraints.needed(operand)
+            message = f"{analysis.spelling(register)} {given}, but {instruction.statement.opcode} takes {needed} there"
+            yield Fault(ERROR, bound.offset if bound else instruction.offset, message, f"pass {needed}", analysis.asm)
+
+
+def _flaw(binding: Binding, analysis: Analysis) -> tuple[str, str] | None:
+    """What is wrong with a constraint whatever the instructions are, and what to do."""
+    is_marked = "=" in binding.constraint or "+" in binding.constraint
+    if binding.is_output and not is_marked:
+        return "stands among the outputs without = or +", "add one of them, or move it after the next colon"
+    if is_marked and not binding.is_output:
+        return "is that of an output, and stands among the inputs", "move it before the second colon"
+    if "+" in binding.constraint and analysis.asm.dialect != "c++":
+        return "crashes this compiler", "write =, and pass the initial value as an input whose constraint is its number"
+    if binding.letter.isdecimal():
+        is_tied = f"%{binding.letter}" in analysis.outputs
+        return None if is_tied else ("is the number of no output", "outputs count from 0")
+    if not binding.letter or not constraints.LETTERS.issuperset(binding.letter):
+        return "is none of PTX's", "write h, r, l or q for 16 to 128 bits, f or d for floats, or n for a constant"
+    return None

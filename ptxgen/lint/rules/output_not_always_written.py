@@ -1,0 +1,68 @@
+"""An output is written only under a guard or past a branch, and its constraint is ``=``.
+
+``=`` says that the statement overwrites the variable, so the compiler drops what was stored in it before. Where the
+guard is false, the variable then holds garbage and not its old value.
+
+It is an error if the function gives the variable a value first, since that value is lost. Otherwise it is a warning:
+callers may never look at the result in that case. ``--fix`` writes ``+``.
+
+Bad:
+
+.. code-block:: cuda
+
+   __device__ float load_or_zero(const float* from, int wanted) {
+     float value = 0;
+     asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p ld.global.f32 %0, [%1]; }"
+                  : "=f"(value) : "l"(from), "r"(wanted) : "memory");
+     return value;
+   }
+
+Good:
+
+.. code-block:: cuda
+
+   __device__ float load_or_zero(const float* from, int wanted) {
+     float value = 0;
+     asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p ld.global.f32 %0, [%1]; }"
+                  : "+f"(value) : "l"(from), "r"(wanted) : "memory");
+     return value;
+   }
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ptxgen.lint import fixes
+from ptxgen.lint.file import File
+from ptxgen.lint.model import ERROR, WARNING, Fault
+from ptxgen.scan import functions
+from ptxgen.scan.model import Binding
+
+
+def check(file: File) -> Iterator[Fault]:
+    for analysis in file.statements:
+        if not (analysis.blank_outputs and (flow := analysis.flow)):
+            continue
+        for register, binding in analysis.blank_outputs.items():
+            if register not in flow.written or not flow.may_stay_unwritten(register):
+                continue
+            if flow.first_read_of_initial_value(register) is not None:  # which has a rule of its own
+                continue
+            is_lost = _has_value(file, binding, analysis.asm.site)
+            outcome = f"the value that {binding.expression} had is lost" if is_lost else "it holds garbage"
+            advice, fix = fixes.initialised(analysis, register)
+            message = f"the output {analysis.spelling(register)} is not always written, and then {outcome}"
+            yield Fault(ERROR if is_lost else WARNING, binding.offset, message, advice, analysis.asm, fix)
+
+
+def _has_value(file: File, binding: Binding, site: int) -> bool:
+    function, name = file.function_at(site), re.match(r"\w*", binding.expression)
+    if not (function and name):
+        return False
+    assignments = (node for node in function.nodes("assignment_expression") if node.end_byte <= site)
+    targets = ("".join(functions.text(node.child_by_field_name("left")).split()) for node in assignments)
+    variable = function.variables.get(name[0])
+    is_initialised = variable and variable.has_initialiser and not (variable.is_indirect or variable.is_parameter)
+    return bool(is_initialised) or binding.expression in targets

@@ -1,0 +1,49 @@
+"""A form is legal, but some toolchain miscompiles it, drops it or makes it slow.
+
+The hazards are those that the specs state, and each instruction's page lists them. ``--target``, ``--toolkit`` and
+``--build-flags`` say how the code is built, and then only the hazards of such a build are reported. What is not said
+counts as possible, except that a form that is merely slow is reported only for a target that is named. Always a
+warning.
+
+Bad:
+
+.. code-block:: cuda
+
+   __device__ void raise(unsigned remote, unsigned long long x) {
+     asm volatile("red.shared::cluster.max.u64 [%0], %1;" :: "r"(remote), "l"(x) : "memory");
+   }
+
+Good:
+
+.. code-block:: cuda
+
+   __device__ void raise(unsigned own, unsigned long long x) {
+     asm volatile("red.shared::cta.max.u64 [%0], %1;" :: "r"(own), "l"(x) : "memory");
+   }
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ptxgen.lint.file import File
+from ptxgen.lint.model import WARNING, Fault
+from ptxgen.spec import hazards
+
+
+def check(file: File) -> Iterator[Fault]:
+    build = file.build
+    flags = hazards.FLAGS if build.flags is None else build.flags
+    for operation in file.operations:
+        for hazard in operation.forms[0].hazards:
+            if not all(hazard in form.hazards for form in operation.forms):
+                continue
+            if build.targets:
+                targets = build.reaching(operation.conditions, certainly=False)
+                is_hit = any(hazard.hits(target.name, build.toolkit, flags) for target in targets)
+            else:
+                is_hit = hazard.harm != "slow" and hazard.hits(None, build.toolkit, flags)
+            if is_hit:
+                message = f"{operation.name} {hazard.builds}".strip() + f": {hazard.problem.removesuffix('.')}"
+                advice = hazard.instead or "see the instruction's page"
+                yield Fault(WARNING, operation.offset, message, advice, operation.asm)

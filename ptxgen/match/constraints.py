@@ -1,0 +1,65 @@
+"""Which register a constraint letter gives, and whether an operand of a form can be in such a register."""
+
+from __future__ import annotations
+
+from ptxgen.match.block import Block
+from ptxgen.spec.operands import Operand
+
+CONSTANT = "constant"
+
+# `b`, `c` and `N` are LLVM's own, which nvcc lacks.
+TYPES = {
+    "b": "pred",
+    "c": "b16",
+    "h": "b16",
+    "r": "b32",
+    "f": "f32",
+    "l": "b64",
+    "N": "b64",
+    "d": "f64",
+    "q": "b128",
+    "n": CONSTANT,
+    "i": CONSTANT,
+}
+LETTERS = frozenset({*TYPES, "C"})  # `C` is a string that becomes part of the text
+_LETTER_FOR = {"b8": "h", "b16": "h", "b32": "r", "f32": "f", "b64": "l", "f64": "d", "b128": "q"}
+
+
+def declared_types(block: Block) -> dict[str, str]:
+    """The type of each scalar register that the block declares by name, and with one type only."""
+    types: dict[str, str] = {}
+    for declared in block.declared:
+        if len(declared.words) == 2 and declared.words[0] == "reg" and declared.count is None:
+            type_ = declared.words[1]
+            known = type_ == "pred" or (type_[0] in "bsuf" and type_[1:].isdecimal())
+            types[declared.name] = type_ if known and types.get(declared.name, type_) == type_ else ""
+    return types
+
+
+def holds(type_: str, operand: Operand, may_be_wider: bool) -> bool:
+    """Whether a register of this type, or a constant, can stand for the operand."""
+    if type_ == CONSTANT:
+        return operand.role not in ("out", "inout")
+    if operand.role == "imm":
+        return False
+    if "pred" in (type_, operand.register):
+        return type_ == operand.register
+    bits = int(type_[1:])
+    if operand.space:
+        return not type_.startswith("f") and (bits == 64 or (bits == 32 and operand.space not in ("generic", "global")))
+    if type_.startswith("f") and operand.type and operand.type.kind in ("signed", "unsigned", "integer"):
+        return False
+    return bits == operand.bits or (may_be_wider and bits > operand.bits) or operand.bits > 128
+
+
+def needed(operand: Operand) -> str:
+    """What the operand takes, in words."""
+    if operand.role == "imm":
+        return 'a constant ("n")'
+    if operand.register == "pred":
+        return "a predicate register"
+    letter = f' ("{_LETTER_FOR[operand.register]}")' if operand.bits > 8 and operand.register in _LETTER_FOR else ""
+    if operand.space:
+        return f"a {operand.bits}-bit address{letter}"
+    kind = "floating-point register" if operand.register[0] == "f" else "register"
+    return f"{'an' if operand.bits == 8 else 'a'} {operand.bits}-bit {kind}{letter}"

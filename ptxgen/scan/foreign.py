@@ -1,0 +1,52 @@
+"""Tells PTX from the assembly of CPUs and of AMD's GPUs, which shares both `asm` and some mnemonics with it."""
+
+from __future__ import annotations
+
+import re
+
+from ptxgen.match import constraints
+from ptxgen.match.matcher import Matcher
+from ptxgen.match.ptx_text import Statement
+from ptxgen.scan.analysis import Analysis
+from ptxgen.scan.model import Source
+
+_OTHER_MACHINE = re.compile(r"x86|i386|amd64|_M_X64|aarch64|__arm|__ARM|riscv|powerpc|ppc64|s390|mips|loongarch")
+_PTX_TYPE = re.compile(r"\.(?:pred|[bsuf](?:16|32|64))\b")
+_CPU_REGISTER = re.compile(r"%?[qdsrvwx][0-9]{1,2}\b")
+_MENTIONS_CUDA = re.compile(r"__(?:device|global)__|__CUDA|_DEVICE\b")
+
+
+def is_ptx(analysis: Analysis) -> bool:
+    asm, block = analysis.asm, analysis.block
+    if any(condition.holds and _OTHER_MACHINE.search(condition.text) for condition in asm.conditions):
+        return False
+    if any(declared.words[0] == "reg" for declared in block.declared):
+        return True
+    statements = [item.statement for item in block.items if item.statement and item.statement.opcode]
+    if any(_CPU_REGISTER.match(text.lstrip("{[")) for statement in statements for text in statement.operands):
+        return False
+    if not statements:  # such as the brace that closes what an earlier statement opened
+        return block.open_braces != 0 or any(_PTX_TYPE.search(text) for _, text in block.unreadable)
+    has_own_letters = all(b.letter in constraints.LETTERS or b.letter.isdecimal() for b in asm.bindings)
+    if set(asm.clobbers) - {"memory"} and not has_own_letters:
+        return False
+    is_terminated = ";" in asm.template
+    return any(_looks_like_ptx(statement, analysis.matcher, is_terminated, has_own_letters) for statement in statements)
+
+
+def _looks_like_ptx(statement: Statement, matcher: Matcher, is_terminated: bool, has_own_letters: bool) -> bool:
+    """No one sign is enough, since a statement with a mistake in it lacks some of them."""
+    is_known = matcher.names_a_spec(statement.words[0])
+    if _PTX_TYPE.search(statement.opcode):
+        return sum((is_known, is_terminated, has_own_letters)) >= 2
+    if not (is_known and has_own_letters):
+        return False
+    has_modifiers = len(statement.words) > 1
+    if has_modifiers and is_terminated:
+        return True
+    return (has_modifiers or is_terminated) and bool(matcher.forms(statement.words))
+
+
+def may_hold_ptx(source: Source) -> bool:
+    """Whether a statement of this file that cannot be read is worth reporting."""
+    return source.path.suffix in (".cu", ".cuh", ".py") or bool(_MENTIONS_CUDA.search(source.text))
